@@ -1,0 +1,1 @@
+"""Simulated musicians play simulated instruments."""

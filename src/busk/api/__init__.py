@@ -1,0 +1,1 @@
+"""The few names that users import."""

@@ -1,0 +1,1 @@
+"""Skeletons, figures, inverse kinematics and torques."""

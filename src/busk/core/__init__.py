@@ -1,0 +1,1 @@
+"""Errors, units, poses, and the types that cross packages."""

@@ -1,0 +1,58 @@
+"""How kernels are compiled, and where the machine code is kept.
+
+Kernels live in each package's `kernels` folder. They never allocate, so Numba's reference counting is
+switched off: it would otherwise cost two atomic operations for each array of each call.
+"""
+
+import hashlib
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+
+from busk.core.cache import cache_folder
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_OPTIONS = {"_nrt": False, "nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+_PACKAGE = Path(__file__).parents[1]
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function that only other kernels call. Calling it from Python would crash."""
+    return cast(Function, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
+
+
+def vector_kernel(function: Function) -> Function:
+    """A `kernel` whose sums may be reordered and fused, so that its loops vectorise."""
+    fast = {"reassoc", "contract", "nsz"}
+    return cast(Function, numba.njit(no_cpython_wrapper=True, fastmath=fast, **_OPTIONS)(function))
+
+
+def entry_kernel(*packages: str) -> Callable[[Function], Function]:
+    """Compile a function that Python calls, and keep it on disk.
+
+    Numba notices a change only in the function's own file. So the cache is keyed on every kernel of
+    the named `packages`, which must include all that the function calls.
+    """
+
+    def decorate(function: Function) -> Function:
+        compiled = numba.njit(**_OPTIONS)(function)
+        usual = numba.config.CACHE_DIR
+        numba.config.CACHE_DIR = str(cache_folder() / "kernels" / _fingerprint(packages))
+        with suppress(RuntimeError):  # nowhere to write: compile on every run instead
+            compiled.enable_caching()
+        numba.config.CACHE_DIR = usual
+        return cast(Function, compiled)
+
+    return decorate
+
+
+def _fingerprint(packages: tuple[str, ...]) -> str:
+    digest = hashlib.sha256(Path(__file__).read_bytes() + (_PACKAGE / "core" / "units.py").read_bytes())
+    for package in packages:
+        for path in sorted((_PACKAGE / package / "kernels").glob("*.py")):
+            digest.update(path.read_bytes())
+    return digest.hexdigest()[:16]

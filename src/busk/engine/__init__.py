@@ -1,0 +1,1 @@
+"""Compile a scene and advance it, never seeing a note."""

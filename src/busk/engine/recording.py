@@ -1,0 +1,41 @@
+"""What a simulation leaves behind, on one clock. Every writer reads this."""
+
+from dataclasses import dataclass
+
+from busk.body.skeleton import Skeleton
+from busk.core.units import Array, Limb
+from busk.scene.layout import Station
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Contact:
+    """A tool landing on a piece, as measured in the simulation."""
+
+    time_s: float
+    limb: Limb
+    piece: str
+    speed_m_s: float  # of the stick's tip, the beater or the hi-hat's plate, along the surface's normal
+    local_m: Array  # (3,) where the tip was, in the frame of the piece as it swung; a foot: of its pedal
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Performance:
+    """How one player and their pieces moved. There is a frame at every contact, and 100 more a second."""
+
+    station: Station
+    skeleton: Skeleton
+    contacts: list[Contact]
+    time_s: Array  # (n_frames,) rising
+    root_position_m: Array  # (n_frames, 3) the pelvis joint, in the world
+    bone_rotation: dict[str, Array]  # (n_frames, 4) from the parent's axes; the pelvis's from the world's
+    stick_angle_rad: dict[Limb, Array]  # (n_frames,) about the grip's hinge; positive lifts the tip
+    hand_opening: dict[Limb, Array]  # (n_frames,) 0 gripping, 1 flat over the stick for a cross-stick
+    hand_pinch: dict[Limb, Array]  # (n_frames,) 0 gripping, 1 holding a cymbal's edge
+    swing_rad: dict[str, Array]  # (n_frames, 2) by piece: a rotation vector in its x and y, about its pivot
+    pedal_height_m: dict[str, Array]  # (n_frames,) by pedal: of the board over its contact, up to its travel
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Recording:
+    audio: Array  # (n_samples, 2) float32, at SAMPLE_RATE_HZ
+    performances: list[Performance]

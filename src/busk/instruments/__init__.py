@@ -1,0 +1,11 @@
+"""One module for each family of instruments. A new kind of piece is one class and one entry in `KINDS`."""
+
+from busk.instruments.cowbell import Cowbell
+from busk.instruments.cymbals import China, Crash, HiHat, Ride, Splash
+from busk.instruments.drums import Kick, Snare, Tom
+from busk.instruments.piece import Piece, Stand
+
+KINDS: dict[str, type[Piece]] = {
+    str(kind.__struct_config__.tag): kind
+    for kind in (Stand, Kick, Snare, Tom, HiHat, Ride, Crash, Splash, China, Cowbell)
+}

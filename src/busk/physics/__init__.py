@@ -1,0 +1,1 @@
+"""Modes, contact and the kernels that advance them."""

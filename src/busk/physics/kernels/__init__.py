@@ -1,0 +1,1 @@
+"""The compiled loops of the sound. They never allocate, lock or raise."""

@@ -1,0 +1,1 @@
+"""Sticking and strokes, never seeing a sample."""

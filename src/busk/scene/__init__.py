@@ -1,0 +1,1 @@
+"""What is where, as a TOML file."""

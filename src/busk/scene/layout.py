@@ -1,0 +1,139 @@
+"""A scene worked out in the world's frame: where each piece, target and pedal really is."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from busk.core.pose import Pose, X, Z, compose, turn
+from busk.core.units import Array, Limb
+from busk.instruments.piece import HitPoint, Pedal, Piece, Touch
+from busk.scene.scene import Player, Scene
+
+PEDAL_CONTACT_HEIGHT_M = 0.055  # of the sole under the foot's ball, when the beater or the plates touch
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Placed:
+    name: str
+    piece: Piece
+    pose: Pose  # the piece's frame
+    heading: Pose  # the same origin, upright, with -y towards the player
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Target:
+    name: str  # such as snare_center
+    piece: str
+    point: str  # such as center
+    touch: Touch
+    notes: tuple[int, ...]
+    local_m: Array  # (3,) the tip at contact, in the piece's frame
+    position_m: Array  # (3,) the same in the world, with the piece at rest
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class PlacedPedal:
+    name: str  # such as kick_second_pedal
+    piece: str
+    pedal: Pedal
+    limb: Limb
+    pose: Pose  # the sole under the foot's ball at contact: upright, +y from heel to toe
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Station:
+    """One player and everything that they play."""
+
+    name: str
+    player: Player
+    pose: Pose  # the floor under the throne, +y ahead
+    pieces: dict[str, Placed]
+    targets: dict[str, Target]
+    pedals: dict[str, PlacedPedal]
+
+    @property
+    def is_mirrored(self) -> bool:
+        return self.player.setup == "left"
+
+    @property
+    def traditional_hand(self) -> Limb | None:
+        """The hand that holds its stick from below."""
+        if self.player.grip != "traditional":
+            return None
+        return "RH" if self.is_mirrored else "LH"
+
+
+def lay_out(scene: Scene) -> list[Station]:
+    first = next(iter(scene.players))
+    return [
+        _station(scene, name, [key for key, piece in scene.pieces.items() if (piece.player or first) == name])
+        for name in scene.players
+    ]
+
+
+def _station(scene: Scene, name: str, piece_names: list[str]) -> Station:
+    player = scene.players[name]
+    pose = Pose(np.array(player.position_m), turn(Z, np.radians(player.turn_deg)))
+    side = -1.0 if player.setup == "left" else 1.0
+    pieces = {key: _place(scene, key, pose, side) for key in piece_names}
+    targets = [
+        _target(placed, point_name, point, side)
+        for placed in pieces.values()
+        for point_name, point in placed.piece.all_hit_points().items()
+    ]
+    pedals = [
+        _pedal(placed, pedal, pose, side) for placed in pieces.values() for pedal in placed.piece.pedals()
+    ]
+    return Station(
+        name=name,
+        player=player,
+        pose=pose,
+        pieces=pieces,
+        targets={target.name: target for target in targets},
+        pedals={pedal.name: pedal for pedal in pedals},
+    )
+
+
+def _offset_m(scene: Scene, name: str) -> Array:
+    """From the player to a piece. A carrier passes on its position and its turn, but not its tilt."""
+    offset_m = np.array(scene.pieces[name].position_m)
+    while name := scene.pieces[name].on:
+        carrier = scene.pieces[name]
+        offset_m = Pose(np.array(carrier.position_m), turn(Z, np.radians(carrier.turn_deg))).point(offset_m)
+    return offset_m
+
+
+def _facing(offset_m: Array) -> float:
+    return float(np.arctan2(-offset_m[0], offset_m[1]))
+
+
+def _place(scene: Scene, name: str, seat: Pose, side: float) -> Placed:
+    piece, offset_m = scene.pieces[name], _offset_m(scene, name) * [side, 1, 1]
+    heading = seat @ Pose(offset_m, turn(Z, _facing(offset_m) + side * np.radians(piece.turn_deg)))
+    pose = Pose(heading.position_m, compose(heading.rotation, turn(X, np.radians(piece.tilt_deg))))
+    return Placed(name=name, piece=piece, pose=pose, heading=heading)
+
+
+def _target(placed: Placed, name: str, point: HitPoint, side: float) -> Target:
+    local_m = np.array(placed.piece.tip_at_contact_m(point)) * [side, 1, 1]
+    return Target(
+        name=f"{placed.name}_{name}",
+        piece=placed.name,
+        point=name,
+        touch=point.touch,
+        notes=point.notes,
+        local_m=local_m,
+        position_m=placed.pose.point(local_m),
+    )
+
+
+def _pedal(placed: Placed, pedal: Pedal, seat: Pose, side: float) -> PlacedPedal:
+    offset_m = seat.inverse().point(placed.heading.point([side * pedal.offset_m[0], pedal.offset_m[1], 0]))
+    offset_m[2] = PEDAL_CONTACT_HEIGHT_M
+    return PlacedPedal(
+        name=f"{placed.name}_{pedal.name}",
+        piece=placed.name,
+        pedal=pedal,
+        limb="RF" if pedal.is_main == (side > 0) else "LF",
+        pose=seat @ Pose(offset_m, turn(Z, _facing(offset_m))),
+    )

@@ -1,0 +1,42 @@
+"""A scene as its file has it: players, pieces and the listener."""
+
+from dataclasses import dataclass
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+from busk.instruments.piece import Angle, Piece, Position
+
+FORMAT_VERSION = 1
+
+
+class Player(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
+    """A seated drummer. With no turn they face +y, with +x to their right."""
+
+    position_m: Position = (0.0, 0.0, 0.0)  # the floor under the throne
+    turn_deg: Angle = 0.0
+    seat_height_m: Annotated[float, Meta(ge=0.35, le=0.75)] = 0.52
+    # "left" mirrors the kit and the player; "open" keeps the kit and gives the hi-hat to the left hand.
+    setup: Literal["right", "left", "open"] = "right"
+    lead: Literal["auto", "right", "left"] = "auto"  # the hand that starts a run; "auto" follows the set-up
+    grip: Literal["matched", "traditional"] = "matched"
+    part: str = ""  # the part of the score that they play; the first player takes what is left
+    # Feedback at each joint, for each unit of its inertia: a natural frequency squared, and its damping.
+    joint_stiffness_per_s2: Annotated[float, Meta(ge=25, le=40_000)] = 3600.0
+    joint_damping_per_s: Annotated[float, Meta(ge=1, le=400)] = 120.0
+    strength: Annotated[float, Meta(ge=0.05, le=3)] = 1.0  # scales every joint's torque limit
+
+
+class Listener(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
+    position_m: Position = (0.0, -0.1, 1.35)  # the drummer's ears
+    turn_deg: Angle = 0.0  # with none, facing +y
+    gain_db: Annotated[float, Meta(ge=-60, le=24)] = 0.0
+    room: Annotated[float, Meta(ge=0, le=4)] = 1.0  # the level of the room's reflections; 0 is dry
+
+
+@dataclass(frozen=True, kw_only=True)
+class Scene:
+    name: str  # the bundled scene's name or the file's path, for messages
+    players: dict[str, Player]
+    pieces: dict[str, Piece]
+    listener: Listener
