@@ -1,0 +1,82 @@
+"""busk's skeleton, as a simplification of MakeHuman's rig of 163 bones."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from build_support.makehuman import Array, MakeHuman
+
+FINGERS = ("thumb", "index", "middle", "ring", "little")
+
+# Ours, its parent, and the bone of MakeHuman's at which it starts. The rest join their nearest ancestor.
+TRUNK = [
+    ("pelvis", "", "root"),
+    ("spine1", "pelvis", "spine04"),
+    ("spine2", "spine1", "spine03"),
+    ("spine3", "spine2", "spine02"),
+    ("neck", "spine3", "neck01"),
+    ("head", "neck", "head"),
+]
+SIDE = [
+    ("clavicle", "spine3", "clavicle"),
+    ("upperarm", "clavicle", "upperarm02"),
+    ("upperarm_twist", "upperarm", "upperarm01"),
+    ("forearm", "upperarm", "lowerarm01"),
+    ("forearm_twist", "forearm", "lowerarm02"),
+    ("hand", "forearm", "wrist"),
+    *(
+        (f"{finger}{k}", f"{finger}{k - 1}" if k > 1 else "hand", f"finger{number}-{k}")
+        for number, finger in enumerate(FINGERS, 1)
+        for k in (1, 2, 3)
+    ),
+    ("thigh", "pelvis", "upperleg01"),
+    ("shin", "thigh", "lowerleg01"),
+    ("foot", "shin", "foot"),
+    ("toes", "foot", "toe2-1"),
+]
+
+
+@dataclass(frozen=True, eq=False)
+class Rig:
+    names: list[str]
+    parents: Array  # (n_bones,)
+    joints_m: Array  # (n_bones, 3)
+    weights: Array  # (n_vertices, n_bones); rows sum to 1
+
+    def joint_m(self, name: str) -> Array:
+        return np.asarray(self.joints_m[self.names.index(name)])
+
+    def share(self, *prefixes: str) -> Array:
+        """Which bones' names start with one of the prefixes, as a mask to multiply weights by."""
+        return np.array([name.startswith(prefixes) for name in self.names], float)
+
+
+def simplify_rig(human: MakeHuman, vertices_m: Array) -> Rig:
+    bones = TRUNK + [
+        (
+            f"{name}_{side}",
+            parent if parent in ("spine3", "pelvis") else f"{parent}_{side}",
+            f"{source}.{side}",
+        )
+        for side in "RL"
+        for name, parent, source in SIDE
+    ]
+    names = [name for name, _, _ in bones]
+    parents = np.array([names.index(parent) if parent else -1 for _, parent, _ in bones])
+    joints_m = {name: human.joint_m(vertices_m, source) for name, _, source in bones}
+    joints_m["pelvis"] = (joints_m["thigh_R"] + joints_m["thigh_L"]) / 2
+    for side in "RL":
+        joints_m[f"upperarm_{side}"] = joints_m[f"upperarm_twist_{side}"]
+    weights = _merge_weights(human, {source: index for index, (_, _, source) in enumerate(bones)})
+    return Rig(names, parents, np.array(list(joints_m.values())), weights)
+
+
+def _merge_weights(human: MakeHuman, kept: dict[str, int]) -> Array:
+    weights = np.zeros((len(human.vertices_m), len(kept)))
+    for bone, rows in human.weights().items():
+        if bone.startswith("toe"):
+            bone = f"toe2-1.{bone[-1]}"
+        while bone not in kept:
+            bone = human.rig[bone]["parent"]
+        weights[rows[:, 0].astype(int), kept[bone]] += rows[:, 1]
+    return np.asarray(weights / np.maximum(weights.sum(axis=1, keepdims=True), 1e-9))
