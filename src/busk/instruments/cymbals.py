@@ -1,16 +1,29 @@
 """Bronze plates: ride, crash, splash, china and the hi-hat's pair."""
 
+from dataclasses import asdict, replace
 from typing import Annotated
 
 import numpy as np
 from msgspec import Meta
 
+from busk.instruments import voicing
 from busk.instruments.piece import Face, HitPoint, Pedal, Piece, Swing
+from busk.instruments.voicing import CymbalVoice, Damping, Trim
+from busk.physics.modes import Modes
+from busk.physics.parts import Hertz, Parts, Rattle, Resonator
+from busk.physics.plate import BRONZE_KG_M3, Plate, plate_modes
 
 Diameter = Annotated[float, Meta(ge=0.15, le=0.7)]
 Thickness = Annotated[float, Meta(ge=0.0004, le=0.003)]
 
-BRONZE_KG_M3 = 8700.0
+CHOKE_PER_S = 45.0  # a pinched cymbal dies in about 0.15 s
+# The foot closing a hi-hat: 75 N sinks it half a millimetre, and it is too lossy to bounce.
+CLOSING = Hertz(stiffness=6.7e6, loss_s_per_m=40.0)
+CHICK_SHARE = 0.01  # of the energy lost in closing, that the rims' chatter turns into vibration
+BOTTOM_THICKNESS = 1.25  # a hi-hat's bottom plate, against its top
+# The bottom plate is tilted and loose, so its rim follows the top's for the first few millimetres.
+SIZZLE_GAP_PER_M = 15.0
+
 # A cymbal's section, in radii: the bell, then the bow falling to the edge.
 _RADII = np.array([0.0, 0.08, 0.16, 0.24, 0.4, 0.6, 0.8, 1.0])
 _BOW = np.array([0.17, 0.165, 0.135, 0.085, 0.074, 0.056, 0.031, 0.0])
@@ -20,6 +33,37 @@ _CHINA = np.array([0.14, 0.14, 0.13, 0.06, 0.04, 0.005, -0.03, 0.0])
 class Cymbal(Piece, frozen=True, kw_only=True):
     diameter_m: Diameter = 0.406
     thickness_m: Thickness = 0.0009  # the mean; a thicker plate is higher and slower to wash
+    damping_per_s: Damping = 0.0  # tape: added to every mode's decay rate
+    seed: Annotated[int, Meta(ge=0, le=2**31)] = 0  # another seed is another cymbal of the same make
+    gain_db: Trim = 0.0
+
+    def voice(self) -> CymbalVoice:
+        return voicing.CRASH
+
+    def build(self, parts: Parts) -> None:
+        self._ring(parts)
+
+    def _ring(self, parts: Parts, clamp_per_s: float = 0.0) -> Resonator:
+        """Declare the plate that is struck, its surfaces and the pickup."""
+        voice, radius_m = self.voice(), self.diameter_m / 2
+        # Modes couple when they swing about as far as the plate is thick, which takes energy as h^5 / R^2.
+        onset_j = voice.cascade.onset_j * (self.thickness_m / 0.001) ** 5 / (radius_m / 0.2) ** 2
+        parts.surface("face", voice.bead, radius_m, (0.0, 1.0))
+        parts.surface("rim", voice.shoulder, radius_m, (1.0, 1.0))
+        parts.pickup(voice.gain_db + self.gain_db)
+        return parts.resonator(
+            "plate",
+            self._modes(self.thickness_m),
+            muffle_per_s=CHOKE_PER_S,
+            clamp_per_s=clamp_per_s,
+            cascade=replace(voice.cascade, onset_j=onset_j),
+        )
+
+    def _modes(self, thickness_m: float) -> Modes:
+        plate = Plate(radius_m=self.diameter_m / 2, thickness_m=thickness_m, finish=self.voice().finish)
+        random = np.random.default_rng([self.seed, round(self.diameter_m * 1e3), round(thickness_m * 1e6)])
+        modes = plate_modes(plate, random)
+        return replace(modes, decay_per_s=modes.decay_per_s + self.damping_per_s)
 
     @property
     def mass_kg(self) -> float:
@@ -60,6 +104,9 @@ class Ride(Cymbal, frozen=True, kw_only=True, tag="ride"):
     diameter_m: Diameter = 0.508
     thickness_m: Thickness = 0.0014
 
+    def voice(self) -> CymbalVoice:
+        return voicing.RIDE
+
     def usual_hit_points(self) -> dict[str, HitPoint]:
         return {
             "bow": HitPoint(at=(0.0, -0.6)),
@@ -74,6 +121,19 @@ class HiHat(Cymbal, frozen=True, kw_only=True, tag="hihat"):
     diameter_m: Diameter = 0.356
     thickness_m: Thickness = 0.0012
     opening_m: Annotated[float, Meta(ge=0.004, le=0.04)] = 0.014
+
+    def voice(self) -> CymbalVoice:
+        return voicing.HIHAT
+
+    def build(self, parts: Parts) -> None:
+        top = self._ring(parts, voicing.CLAMP_PER_S)
+        modes = self._modes(BOTTOM_THICKNESS * self.thickness_m)
+        untouched = replace(modes, profile=0 * modes.profile)  # only the top plate's chatter reaches it
+        bottom = parts.resonator("bottom", untouched, muffle_per_s=CHOKE_PER_S, clamp_per_s=top.clamp_per_s)
+        rim = top.modes.profile[:, -1] * np.cos(top.modes.phase)
+        chatter = asdict(voicing.PLATE_CHATTER)
+        parts.rattle(Rattle(probe=rim, gap_m=0, gap_per_m=SIZZLE_GAP_PER_M, sounds=(top, bottom), **chatter))
+        parts.stop("pedal", CLOSING, CHICK_SHARE)
 
     def swing(self) -> Swing:
         free = super().swing()  # the clutch holds the top plate far more firmly than felts do
@@ -101,5 +161,6 @@ class HiHat(Cymbal, frozen=True, kw_only=True, tag="hihat"):
                 ratio=ratio,
                 travel_m=self.opening_m / ratio,
                 spring_n_per_m=600,
+                lifts_piece=True,
             ),
         )

@@ -1,0 +1,54 @@
+"""A test bench: pieces struck by free masses, with no player. Tests and benchmarks measure the sound on it."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from busk.core.units import TICK_RATE_HZ, TICK_SAMPLES, Array
+from busk.physics.compile import compile_sound, surface_indices
+from busk.physics.kernels.ports import HOLD, TIP
+from busk.physics.kernels.throw import THROW, run_throws
+from busk.physics.parts import Parts
+
+
+class Bench:
+    """`inverse_mass` and `holds` may be changed between runs. Every hi-hat starts open."""
+
+    def __init__(self, pieces: Sequence[Parts], masses_kg: Sequence[float]) -> None:
+        self.model, self.state = compile_sound(pieces, len(masses_kg))
+        self.surfaces = surface_indices(pieces)
+        self.inverse_mass = np.diag(1 / np.array(masses_kg, float))
+        self.tips = np.zeros(len(masses_kg), TIP)
+        self.tips["surface"] = -1
+        self.holds = np.zeros(len(pieces), HOLD)
+        self.holds["opening_m"] = 0.014
+        self.tick = 0
+        self._throws = np.zeros(0, THROW)
+
+    def throw(
+        self,
+        role: str,
+        speed_m_s: float,
+        at_m: tuple[float, float] = (0.0, 0.0),
+        *,
+        piece: int = 0,
+        tip: int = 0,
+        after_s: float = 0.0,
+        height_m: float = 0.001,
+        press_m_s2: float = 0.0,
+    ) -> None:
+        """Send a tip down towards a surface from `height_m`, `after_s` from now."""
+        tick = self.tick + round(after_s * TICK_RATE_HZ)
+        row = (tick, tip, self.surfaces[piece, role], *at_m, height_m, -speed_m_s, -press_m_s2)
+        place = np.searchsorted(self._throws["tick"], tick, "right")
+        self._throws = np.insert(self._throws, place, np.array(row, THROW))
+
+    def run(self, duration_s: float) -> Array:
+        """The next stretch of sound: (n_samples, n_pieces), in pascals at 1 m."""
+        out = np.empty((round(duration_s * TICK_RATE_HZ), TICK_SAMPLES, len(self.holds)), np.float32)
+        run_throws(
+            self.model, self.state, self.tick, self._throws, self.tips, self.inverse_mass, self.holds, out
+        )
+        self.tick += len(out)
+        self._throws = self._throws[self._throws["tick"] >= self.tick]
+        return out.reshape(len(out) * TICK_SAMPLES, len(self.holds))

@@ -1,0 +1,151 @@
+"""From parts lists to the tables that the kernels run on."""
+
+import zlib
+from collections.abc import Sequence
+
+import numpy as np
+
+from busk.core.units import SAMPLE_RATE_HZ, TICK_S, TICK_SAMPLES, Array
+from busk.physics.kernels import tables
+from busk.physics.kernels.lanes import FOLDED, LANES
+from busk.physics.kernels.tables import SoundModel, SoundState
+from busk.physics.parts import Cascade, Parts, Rattle, Resonator, Surface
+
+DECAY_RANGE_PER_S = (0.1, 2000.0)  # slower is lost in single precision; faster is over within a tick
+LEAST_GAIN = 1e-3  # the kernel divides by the gain
+STABLE_STIFFNESS = 3.7  # the recurrence needs less than 4
+
+
+def surface_indices(pieces: Sequence[Parts]) -> dict[tuple[int, str], int]:
+    """From a piece's index and a surface's role to the number by which a tip names that surface."""
+    keys = [(index, str(surface.role)) for index, parts in enumerate(pieces) for surface in parts.surfaces]
+    return {key: number for number, key in enumerate(keys)}
+
+
+def compile_sound(pieces: Sequence[Parts], n_tips: int) -> tuple[SoundModel, SoundState]:
+    """The model of these pieces, and its state at rest."""
+    groups = [_joined([_groups(parts, each) for each in parts.resonators], tables.GROUP) for parts in pieces]
+    sizes = [len(table) for table in groups]
+    starts = np.cumsum([0, *sizes])
+    surfaces = [_surface(index, parts, each) for index, parts in enumerate(pieces) for each in parts.surfaces]
+    model = SoundModel(
+        pieces=_joined([_piece(*row) for row in zip(pieces, groups, starts, strict=False)], tables.PIECE),
+        surfaces=_joined(surfaces, tables.SURFACE),
+        groups=_joined(groups, tables.GROUP),
+        shapes=_joined([_shapes(each) for parts in pieces for each in parts.resonators], tables.SHAPE),
+        noise=np.random.default_rng(0).standard_normal(tables.NOISE_SIZE + LANES, np.float32),
+    )
+    return model, _rest(model, n_tips, max(sizes, default=0))
+
+
+def _rest(model: SoundModel, n_tips: int, most_groups: int) -> SoundState:
+    state = SoundState(
+        pieces=_zeros(len(model.pieces), tables.PIECE_STATE),
+        groups=_zeros(len(model.groups), tables.GROUP_STATE),
+        contacts=_zeros(n_tips, tables.CONTACT),
+        near=np.zeros(n_tips, np.int64),
+        shapes=_zeros(n_tips * most_groups * LANES, np.dtype("f4")).reshape(n_tips, most_groups, LANES),
+        mobility=np.zeros((n_tips, n_tips)),
+        sums=_zeros(TICK_SAMPLES * FOLDED, np.dtype("f4")).reshape(TICK_SAMPLES, FOLDED),
+    )
+    state.pieces["stretch"] = state.groups["stretch"] = 1
+    state.contacts["surface"] = -1
+    return state
+
+
+def _groups(parts: Parts, resonator: Resonator) -> Array:
+    modes = resonator.modes
+    is_used = _lanes(np.ones(len(modes)))
+    counts = is_used.sum(axis=1)
+    loss = -np.expm1(-2 * modes.decay_per_s.clip(*DECAY_RANGE_PER_S) / SAMPLE_RATE_HZ) / 2
+    stiffness = 4 * np.sin(np.pi * modes.frequency_hz / SAMPLE_RATE_HZ) ** 2
+    gain = parts.gain * modes.radiation
+
+    groups = np.zeros(len(is_used), tables.GROUP)
+    groups["stiffness"] = _lanes(stiffness, fill=1.0)
+    groups["loss"] = _lanes(loss, fill=0.01)
+    groups["gain"] = _lanes(np.copysign(np.maximum(np.abs(gain), LEAST_GAIN), gain), fill=1.0)
+    groups["jolt"] = _lanes(np.sqrt(2 / stiffness)) / np.sqrt(counts)[:, None]
+    groups["loudness"] = _lanes(gain**2).sum(axis=1) / counts
+    groups["muffle_per_s"] = resonator.muffle_per_s
+    groups["clamp_per_s"] = resonator.clamp_per_s
+    if resonator.hardening_per_j:  # the highest modes feel less of it, as bending stiffness rules them
+        headroom = STABLE_STIFFNESS / groups["stiffness"].max(axis=1) - 1
+        groups["stretch_share"] = (headroom / (tables.MAX_STRETCH - 1)).clip(0, 1)
+    if resonator.cascade:
+        _add_cascade(groups, resonator.cascade, modes.frequency_hz)
+    if parts.loose:
+        groups["rattle_per_s"] = parts.loose.drain_per_s * (resonator is parts.resonators[0])
+        groups["rattle_share"] = _rattle_shares(parts.loose, resonator)
+    return groups
+
+
+def _add_cascade(groups: Array, cascade: Cascade, frequency_hz: Array) -> None:
+    tops_hz = _lanes(frequency_hz).max(axis=1)
+    groups["cascade_per_s"][:-1] = cascade.at_1khz_per_s * (tops_hz[:-1] / 1000) ** cascade.exponent
+    groups["cascade_share"][1:] = -np.expm1(-np.diff(np.log2(tops_hz)) / cascade.hop_octaves)
+
+
+def _rattle_shares(rattle: Rattle, resonator: Resonator) -> Array:
+    weights = {each: each.modes.frequency_hz**rattle.slope for each in rattle.sounds}
+    own = weights.get(resonator, np.zeros(len(resonator.modes)))
+    return np.asarray(_lanes(own).sum(axis=1) / sum(each.sum() for each in weights.values()))
+
+
+def _shapes(resonator: Resonator) -> Array:
+    modes = resonator.modes
+    shapes = np.zeros(-(-len(modes) // LANES), tables.SHAPE)
+    for name in "order", "wavenumber", "phase":
+        shapes[name] = _lanes(getattr(modes, name))
+    shapes["profile"] = _lanes(modes.profile).transpose(0, 2, 1)
+    return shapes
+
+
+def _piece(parts: Parts, groups: Array, first_group: int) -> Array:
+    piece = np.zeros(1, tables.PIECE)
+    piece["first_group"], piece["stop_group"] = first_group, first_group + len(groups)
+    if not parts.resonators:
+        return piece
+    main = parts.resonators[0]
+    piece["seed"] = zlib.crc32(np.round(main.modes.frequency_hz[-LANES:]).tobytes())
+    piece["swing"] = _lanes((main.modes.profile[:LANES] ** 2).max(axis=1)) / groups["stiffness"][0]
+    piece["hardening_per_j"] = main.hardening_per_j
+    piece["cascade_onset_j"] = main.cascade.onset_j if main.cascade else 1.0
+    if rattle := parts.loose:
+        piece["probe"] = _lanes(rattle.probe[:LANES])
+        piece["gap_m"], piece["gap_per_m"] = rattle.gap_m, rattle.gap_per_m
+        piece["rattle_return"], piece["rattle_grain"] = rattle.returned, rattle.grain
+        piece["rattle_release"] = -np.expm1(-TICK_S / rattle.settle_s)
+    return piece
+
+
+def _surface(index: int, parts: Parts, surface: Surface) -> Array:
+    row = np.zeros(1, tables.SURFACE)
+    row["piece"], row["radius_m"], row["rattle_share"] = index, surface.radius_m, surface.rattle_share
+    row["stiffness"], row["loss_s_per_m"] = surface.contact.stiffness, surface.contact.loss_s_per_m
+    row["is_rigid"] = surface.within is None or not parts.resonators
+    if surface.within:
+        row["least_radius"], row["most_radius"] = surface.within
+        row["stretches"] = surface.within[0] < 1
+    return row
+
+
+def _lanes(values: Array, fill: float = 0.0) -> Array:
+    """From one row for each mode to (n_groups, LANES, ...)."""
+    spare = np.full((-len(values) % LANES, *values.shape[1:]), fill)
+    return np.concatenate([values, spare]).reshape(-1, LANES, *values.shape[1:])
+
+
+def _joined(pieces: Sequence[Array], dtype: np.dtype[np.void]) -> Array:
+    table, start = _zeros(sum(len(piece) for piece in pieces), dtype), 0
+    for piece in pieces:
+        table[start : start + len(piece)] = piece
+        start += len(piece)
+    return table
+
+
+def _zeros(count: int, dtype: np.dtype[np.generic]) -> Array:
+    """An array that starts on a cache line."""
+    raw = np.zeros(count * dtype.itemsize + tables.CACHE_LINE, np.uint8)
+    start = -raw.ctypes.data % tables.CACHE_LINE
+    return raw[start : start + count * dtype.itemsize].view(dtype)

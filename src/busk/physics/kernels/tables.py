@@ -1,0 +1,153 @@
+"""The compiled sound: a constant model and a changing state, as flat tables of records.
+
+Modes come in groups of 32 neighbours in frequency, which ring, sleep and trade energy together. A mode is
+normalised to unit mass. Its velocity v is in sqrt(kg) m/s, and its position x is multiplied by the sample
+rate, so that one sample is
+
+    x' = x + v,    v' = (1 - 2 loss) v + (1 - loss) (impulse - stiffness x')
+
+and its energy in joules, which only the impulse can raise, is
+
+    (1 - stiffness / 4) v^2 / 2 + stiffness (x + v / 2)^2 / 2.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from busk.core.units import SAMPLE_RATE_HZ, Array
+from busk.physics.kernels.lanes import LANES
+
+Record = Any  # one row of a table, as a kernel sees it
+
+SAMPLE_S = 1 / SAMPLE_RATE_HZ
+N_RADII = 33  # at which each mode's shape is tabulated, from the centre to the rim
+NOISE_SIZE = 4096
+MAX_STRETCH = 3.0  # the most that a head's tension is multiplied by
+CACHE_LINE = 64
+
+_LANES = ("f4", (LANES,))
+
+
+def _lined(fields: list[Any]) -> np.dtype[np.void]:
+    """A row padded to whole cache lines, so that no vector straddles two."""
+    spare = CACHE_LINE - np.dtype(fields).itemsize % CACHE_LINE
+    return np.dtype([*fields, ("padding", "u1", (spare,))], align=True)
+
+
+GROUP = _lined(
+    [
+        ("stiffness", *_LANES),  # 4 sin^2(pi f / rate)
+        ("loss", *_LANES),  # the amplitude's decay in one sample
+        ("gain", *_LANES),  # pascals at 1 m for a unit of velocity; never zero
+        ("jolt", *_LANES),  # the shift in position that holds one joule; zero in unused lanes
+        ("loudness", "f8"),  # the mean square of the gains
+        ("stretch_share", "f8"),  # how much of the piece's added tension these modes feel
+        ("muffle_per_s", "f8"),  # decay rates added by: a firm hand,
+        ("clamp_per_s", "f8"),  # plates pressed together,
+        ("rattle_per_s", "f8"),  # touching the loose part,
+        ("cascade_per_s", "f8"),  # and the cascade at its fullest
+        ("rattle_share", "f8"),  # of the loose part's collisions, that land here
+        ("cascade_share", "f8"),  # of the energy coming up from lower groups, that stops here
+    ]
+)
+
+# A mode's shape at radius r (0 to 1) and angle a is profile(r) cos(order a + wavenumber r + phase).
+SHAPE = np.dtype(
+    [("order", *_LANES), ("wavenumber", *_LANES), ("phase", *_LANES), ("profile", "f4", (N_RADII, LANES))],
+    align=True,
+)
+
+PIECE = _lined(
+    [
+        ("swing", *_LANES),  # over the first group: the largest square of each shape, over its stiffness
+        ("probe", *_LANES),  # over the first group: the shapes where the loose part lies
+        ("first_group", "i8"),
+        ("stop_group", "i8"),
+        ("seed", "i8"),
+        ("hardening_per_j", "f8"),
+        ("cascade_onset_j", "f8"),
+        ("gap_m", "f8"),  # to the loose part: this, plus
+        ("gap_per_m", "f8"),  # this times the square of the opening
+        ("rattle_return", "f8"),  # of the energy that the loose part takes
+        ("rattle_release", "f8"),  # of its energy, in a tick
+        ("rattle_grain", "f8"),  # the spread of that from tick to tick, over its mean
+    ]
+)
+
+SURFACE = np.dtype(
+    [
+        ("piece", "i8"),
+        ("stiffness", "f8"),  # in N / m^1.5
+        ("loss_s_per_m", "f8"),
+        ("radius_m", "f8"),
+        ("least_radius", "f8"),  # the ring, in radii, to which a tip's place is confined
+        ("most_radius", "f8"),
+        ("rattle_share", "f8"),  # of the energy lost in the contact, that shakes the loose part
+        ("is_rigid", "?"),  # it moves no mode
+        ("stretches", "?"),  # a tip's energy counts towards the head's tension
+    ],
+    align=True,
+)
+
+GROUP_STATE = _lined(
+    [
+        ("position", *_LANES),
+        ("velocity", *_LANES),
+        ("energy_j", "f8"),  # zero while asleep
+        ("level_pa2", "f8"),  # the mean square of its sound
+        ("stretch", "f8"),  # multiplies the stiffness
+        ("loss", "f8"),  # is added to each mode's own
+    ]
+)
+
+PIECE_STATE = np.dtype(
+    [
+        ("energy_j", "f8"),  # in its modes
+        ("rattle_j", "f8"),  # in its loose part
+        ("work_j", "f8"),  # done on its modes by tips, in this tick
+        ("arriving_j", "f8"),  # in the tips that are about to stretch it
+        ("stretch", "f8"),
+        ("cascading", "f8"),  # from 0 to 1
+        ("rattling", "f8"),  # from 0 to 1
+        ("peak_pa2", "f8"),  # the loudest that it has lately been
+        ("is_touched", "?"),  # so it runs sample by sample in this tick
+    ],
+    align=True,
+)
+
+# One for each tip. It means something only while the tip is near enough to touch.
+CONTACT = np.dtype(
+    [
+        ("surface", "i8"),  # for which the shapes were worked out, or -1
+        ("x_m", "f8"),  # and where
+        ("y_m", "f8"),
+        ("compression_m", "f8"),  # negative for a gap
+        ("tip_m_s", "f8"),
+        ("surface_m_s", "f8"),
+        ("unforced_m_s", "f8"),  # the surface's next velocity, if there were no force
+        ("free_step_m", "f8"),  # and the compression's next step
+        ("step_m", "f8"),
+        ("force_n", "f8"),
+        ("pa_per_n", "f8"),  # the sound of a force, within its own sample
+    ],
+    align=True,
+)
+
+
+class SoundModel(NamedTuple):
+    pieces: Array  # (n_pieces,) PIECE
+    surfaces: Array  # (n_surfaces,) SURFACE
+    groups: Array  # (n_groups,) GROUP
+    shapes: Array  # (n_groups,) SHAPE
+    noise: Array  # (NOISE_SIZE + LANES,) float32, normally distributed
+
+
+class SoundState(NamedTuple):
+    pieces: Array  # (n_pieces,) PIECE_STATE
+    groups: Array  # (n_groups,) GROUP_STATE
+    contacts: Array  # (n_tips,) CONTACT
+    near: Array  # (n_tips,) the tips that may touch in this tick come first
+    shapes: Array  # (n_tips, most groups in a piece, LANES) float32, the modes under each tip
+    mobility: Array  # (n_tips, n_tips) in 1/kg, of the surfaces under each pair of tips
+    sums: Array  # (TICK_SAMPLES, FOLDED) float32, scratch

@@ -1,0 +1,78 @@
+"""One millisecond of sound."""
+
+from busk.core.jit import kernel
+from busk.core.units import TICK_S, TICK_SAMPLES, Array
+from busk.physics.kernels.approach import find_near_tips
+from busk.physics.kernels.exchange import prepare, settle
+from busk.physics.kernels.ring import ring_freely
+from busk.physics.kernels.tables import SoundModel, SoundState
+from busk.physics.kernels.touch import touch
+
+
+@kernel
+def ring_tick(
+    model: SoundModel,
+    state: SoundState,
+    tick: int,
+    tips: Array,
+    inverse_mass: Array,
+    holds: Array,
+    out: Array,
+) -> None:
+    """Advance every piece and every tip by one tick, and write each piece's sound into its column of `out`.
+
+    `tips` and `holds` are the tables of `ports`; `inverse_mass` is (n_tips, n_tips) in 1/kg; `out` is
+    (TICK_SAMPLES, n_pieces) float32, in pascals at 1 m.
+    """
+    near = state.near[: find_near_tips(model, state, tips, inverse_mass)]
+    _open_tick(model, state, near, tips, inverse_mass, out)
+    for channel in range(len(model.pieces)):
+        now = state.pieces[channel]
+        if now.is_touched or now.energy_j > 0:
+            prepare(model.groups, state.groups, model.pieces[channel], now, holds[channel])
+    if len(near):
+        touch(model, state, near, tips, inverse_mass, out)
+    for channel in range(len(model.pieces)):
+        piece, now = model.pieces[channel], state.pieces[channel]
+        if now.energy_j > 0 and not now.is_touched:
+            ring_freely(model.groups, state.groups, piece, state.sums, out, channel)
+        if now.is_touched or now.energy_j > 0 or now.rattle_j > 0:
+            settle(model.groups, state.groups, model.noise, piece, now, tick)
+        else:
+            now.peak_pa2 = 0.0
+    _move_tips(near, tips, inverse_mass)
+
+
+@kernel
+def _open_tick(
+    model: SoundModel, state: SoundState, near: Array, tips: Array, inverse_mass: Array, out: Array
+) -> None:
+    """Clear what a tick sums up, and tell each piece what is coming to it."""
+    for sample in range(TICK_SAMPLES):
+        for channel in range(out.shape[1]):
+            out[sample, channel] = 0
+    for index in range(len(tips)):
+        tip = tips[index]
+        tip.force_n = tip.impulse_n_s = tip.moment_n_s2 = 0.0
+        tip.first_sample = -1
+    for channel in range(len(state.pieces)):
+        now = state.pieces[channel]
+        now.is_touched, now.work_j, now.arriving_j = False, 0.0, 0.0
+    for index in near:
+        surface, velocity_m_s = model.surfaces[tips[index].surface], tips[index].velocity_m_s
+        now = state.pieces[surface.piece]
+        now.is_touched |= not surface.is_rigid
+        if surface.stretches and (velocity_m_s < 0 or state.contacts[index].force_n > 0):
+            now.arriving_j += velocity_m_s * velocity_m_s / (2 * inverse_mass[index, index] + 1e-9)
+
+
+@kernel
+def _move_tips(near: Array, tips: Array, inverse_mass: Array) -> None:
+    """Every tip feels every contact, through the body that joins them."""
+    for index in range(len(tips)):
+        tip = tips[index]
+        tip.height_m += (tip.velocity_m_s + tip.acceleration_m_s2 * TICK_S / 2) * TICK_S
+        tip.velocity_m_s += tip.acceleration_m_s2 * TICK_S
+        for other in near:
+            tip.height_m += inverse_mass[index, other] * tips[other].moment_n_s2
+            tip.velocity_m_s += inverse_mass[index, other] * tips[other].impulse_n_s

@@ -1,0 +1,113 @@
+"""The parts list of one piece: what rings, where it can be touched, and what is heard."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from busk.core.units import Array
+from busk.physics.modes import Modes
+
+Role = Literal["face", "rim", "pedal"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Hertz:
+    """Force = stiffness * compression^1.5 * (1 + loss * speed of compression)."""
+
+    stiffness: float  # in N / m^1.5
+    loss_s_per_m: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Cascade:
+    """At large amplitude a plate's modes couple, and energy drifts from low ones to high ones."""
+
+    onset_j: float  # the energy at which the drift has half its full rate
+    at_1khz_per_s: float  # the decay rate that it then adds, at the fullest
+    exponent: float  # of that rate against frequency
+    hop_octaves: float  # how far up the energy goes, on average
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Resonator:
+    name: str
+    modes: Modes  # from low to high
+    muffle_per_s: float = 0.0  # the decay rate added by a firm hand
+    clamp_per_s: float = 0.0  # and by a closed pedal
+    hardening_per_j: float = 0.0  # a head's relative rise in tension, for small energies
+    cascade: Cascade | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Surface:
+    role: Role
+    contact: Hertz
+    radius_m: float
+    within: tuple[float, float] | None  # the ring that can be touched, in radii; None moves no mode
+    rattle_share: float = 0.0  # of the contact's loss, that shakes the loose part
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Rattle:
+    """A loose part that lies against the first resonator, as many small collisions.
+
+    While the resonator moves further than the gap, the part takes energy from it. The part gives some of
+    that back in uneven lumps, to random modes of the `sounds` resonators.
+    """
+
+    probe: Array  # the first resonator's shapes where the part lies
+    gap_m: float
+    gap_per_m: float = 0.0  # the gap grows by this times the square of the pedal's opening
+    drain_per_s: float  # the decay rate that it adds while they touch
+    returned: float  # the share of that energy which comes back; the rest is friction
+    settle_s: float  # the time constant of the part's own energy
+    grain: float  # the relative spread of the energy returned from one millisecond to the next
+    sounds: tuple[Resonator, ...]
+    slope: float = 0.0  # the power of the frequency by which their modes share it
+
+
+@dataclass
+class Parts:
+    """Filled in by a piece's `build`. The first resonator is the one that moves the most."""
+
+    resonators: list[Resonator] = field(default_factory=list)
+    surfaces: list[Surface] = field(default_factory=list)
+    loose: Rattle | None = None
+    gain: float = 1.0
+
+    def resonator(
+        self,
+        name: str,
+        modes: Modes,
+        *,
+        muffle_per_s: float = 0.0,
+        clamp_per_s: float = 0.0,
+        hardening_per_j: float = 0.0,
+        cascade: Cascade | None = None,
+    ) -> Resonator:
+        resonator = Resonator(
+            name=name,
+            modes=modes.audible(),
+            muffle_per_s=muffle_per_s,
+            clamp_per_s=clamp_per_s,
+            hardening_per_j=hardening_per_j,
+            cascade=cascade,
+        )
+        self.resonators.append(resonator)
+        return resonator
+
+    def surface(self, role: Role, contact: Hertz, radius_m: float, within: tuple[float, float]) -> None:
+        """A tool touches every resonator's modes here, at its own place moved to lie `within` a ring."""
+        self.surfaces.append(Surface(role=role, contact=contact, radius_m=radius_m, within=within))
+
+    def stop(self, role: Role, contact: Hertz, rattle_share: float) -> None:
+        """A surface that moves no mode itself, but shakes the loose part when it is struck."""
+        self.surfaces.append(
+            Surface(role=role, contact=contact, radius_m=1.0, within=None, rattle_share=rattle_share)
+        )
+
+    def rattle(self, rattle: Rattle) -> None:
+        self.loose = rattle
+
+    def pickup(self, gain_db: float) -> None:
+        """The piece's one channel: the sound of all its modes at 1 m, trimmed by `gain_db`."""
+        self.gain = 10 ** (gain_db / 20)
