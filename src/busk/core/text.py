@@ -1,0 +1,56 @@
+"""Users' files as bytes and as text, however they were saved."""
+
+import codecs
+from pathlib import Path
+
+from busk.core.errors import BuskError
+
+MEGABYTE = 2**20
+_MARKS = (  # UTF-32's marks begin with UTF-16's, so they come first
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+
+
+def read_bytes(path: Path, *, limit_mb: int) -> bytes:
+    try:
+        with path.open("rb") as file:
+            data = file.read(limit_mb * MEGABYTE + 1)
+    except FileNotFoundError:
+        raise BuskError(f"{path}: there is no such file. Check its name and its folder.") from None
+    except OSError as error:
+        why = "it is a folder" if path.is_dir() else error.strerror
+        raise BuskError(f"{path}: cannot be read ({why}). Name a file that you may read.") from None
+    if len(data) > limit_mb * MEGABYTE:
+        raise BuskError(f"{path}: the file is over the limit of {limit_mb} MB. Split it into smaller ones.")
+    if not data:
+        raise BuskError(f"{path}: the file is empty. Save or export it again.")
+    return data
+
+
+def decode(data: bytes) -> str:
+    """Text in any encoding that an editor or a spreadsheet saves, with its lines ending in a line feed."""
+    try:
+        text = data.decode(_encoding(data))
+    except UnicodeDecodeError:
+        text = data.decode("cp1252", errors="replace")
+    return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")
+
+
+def _encoding(data: bytes) -> str:
+    for mark, encoding in _MARKS:
+        if data.startswith(mark):
+            return encoding
+    # UTF-16 with no mark: every other byte of Latin text is zero.
+    even, odd = data[0:64:2], data[1:64:2]
+    if odd.count(0) > len(odd) / 2:
+        return "utf-16-le"
+    return "utf-16-be" if even.count(0) > len(even) / 2 else "utf-8"
+
+
+def printable(text: str, *, most: int = 200) -> str:
+    """A user's text on one line, safe to show in a terminal."""
+    line = " ".join("".join(char if char.isprintable() else " " for char in text[: most + 1]).split())
+    return line if len(text) <= most else f"{line[: most - 3]}..."

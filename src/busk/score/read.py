@@ -1,0 +1,49 @@
+"""Any score from its file. The content chooses the reader, not the extension."""
+
+from pathlib import Path
+
+from busk.core.errors import BuskError
+from busk.core.text import decode, printable, read_bytes
+from busk.score.midi import read_midi
+from busk.score.score import MOST_MEGABYTES, Score
+from busk.score.smf import is_midi
+from busk.score.table import find_note_header, read_table
+
+EXAMPLES = Path(__file__).parent / "examples"  # one for each bundled scene, by its name
+
+_STRANGERS = {  # what a file is, by how it starts
+    b"RIFF": "a sound recording",
+    b"ID3": "a sound recording",
+    b"OggS": "a sound recording",
+    b"fLaC": "a sound recording",
+    b"PK\x03\x04": "a zip archive, such as a spreadsheet or compressed MusicXML",
+    b"\xd0\xcf\x11\xe0": "an Office document",
+    b"\x1f\x8b": "a gzip archive",
+    b"%PDF": "a PDF",
+    b"\x89PNG": "a picture",
+    b"\xff\xd8\xff": "a picture",
+    b"<": "XML or a web page",
+}
+
+
+def read_score(path: Path) -> Score:
+    return parse_score(read_bytes(path, limit_mb=MOST_MEGABYTES), str(path))
+
+
+def parse_score(data: bytes, name: str) -> Score:
+    score = read_midi(data, name) if is_midi(data) else _read_text(data, name)
+    if not score.notes:
+        raise BuskError(f"{name}: there are no notes in it. Add some, or export the track that has them.")
+    return score
+
+
+def _read_text(data: bytes, name: str) -> Score:
+    what = next((what for start, what in _STRANGERS.items() if data.startswith(start)), None)
+    text = "" if what else decode(data)
+    if "\0" not in text and (header := find_note_header(text)):
+        return read_table(text, header, name)
+    found = f"this is {what}" if what else f'it starts with "{printable(text.lstrip(), most=30)}"'
+    raise BuskError(
+        f"{name}, line 1: {found}, which is not a score that busk reads. Give it a MIDI file, or a CSV note "
+        "table whose header has time_s and pitch."
+    )

@@ -1,0 +1,163 @@
+"""The note table as input."""
+
+import re
+from collections.abc import Mapping
+from typing import TypeVar, get_args
+
+from busk.core.errors import BuskError, suggest
+from busk.core.sheet import Header, find_header, parse_number, plain_word, read_rows, unprotect
+from busk.core.text import printable
+from busk.core.units import LIMBS, Limb
+from busk.score.score import (
+    ARTICULATIONS,
+    LONGEST_S,
+    MOST_NOTES,
+    TIME_DECIMALS,
+    Articulation,
+    Note,
+    NoteMap,
+    Score,
+)
+
+Word = TypeVar("Word", bound=str)
+
+_REQUIRED = ("time_s", "pitch")
+_READ = (*_REQUIRED, "duration_s", "velocity", "part", "limb", "finger", "stroke", "openness", "choke_s", "map")
+_RESULTS = ("target", "status", "reason", "contact_time_s", "contact_speed_m_s", "miss_m", "player")
+_NAMES = {plain_word(name): name for name in _READ + _RESULTS} | {
+    "time": "time_s",
+    "duration": "duration_s",
+    "hand": "limb",
+    "sticking": "limb",
+}
+
+_USUAL_VELOCITY, _ACCENT_VELOCITY, _GHOST_VELOCITY = 85, 115, 40
+_PEDAL_NOTES = {35, 36, 44}  # where a bare R or L means a foot
+_LIMBS: dict[str, Limb] = {limb.lower(): limb for limb in LIMBS} | {
+    "righthand": "RH",
+    "lefthand": "LH",
+    "rightfoot": "RF",
+    "leftfoot": "LF",
+}
+_SIDES = {"r": "r", "right": "r", "l": "l", "left": "l"}
+_MAPS: dict[str, NoteMap] = {name: name for name in get_args(NoteMap)}
+_STROKES: dict[str, Articulation] = {name: name for name in ARTICULATIONS} | {"diddle": "double", "rim": "rimshot"}
+_TWO_WORDS = re.compile(r"\b(?:(cross)\W?stick|(rim)\W?shot|(half)\W?open|(ghost)\W?note)\b")
+_RIVALS = (  # a note has at most one of each group
+    {"accent", "ghost"},
+    {"flam", "drag"},
+    {"double", "buzz"},
+    {"cross", "rimshot", "bell", "edge"},
+    {"open", "half", "closed", "splash"},
+)
+
+
+class _CellError(Exception):
+    """What is wrong with a cell, and the cure."""
+
+
+def find_note_header(text: str) -> Header | None:
+    return find_header(text, _NAMES)
+
+
+def read_table(text: str, header: Header, name: str) -> Score:
+    _check_header(header, name)
+    # Counting lines first refuses a huge table at once, not after reading a million rows.
+    if text.count("\n") > MOST_NOTES and len(re.findall(r"(?m)^[^\w\n]*\w", text)) > MOST_NOTES + header.line:
+        raise BuskError(f"{name}: over the limit of {MOST_NOTES:,} notes. Split the piece.")
+    notes = []
+    for line, row in read_rows(text, header, name):
+        try:
+            notes.append(_note(row))
+        except _CellError as error:
+            raise BuskError(f"{name}, line {line}: {error}") from None
+    notes.sort(key=lambda note: note.time_s)
+    remarks = tuple(
+        f'{name}: the column "{printable(column, most=40)}" is ignored. {suggest(column, _READ)}'
+        for column in header.columns
+        if column and column not in _READ + _RESULTS
+    )
+    return Score(name=name, notes=notes, remarks=remarks)
+
+
+def _check_header(header: Header, name: str) -> None:
+    place, found = f"{name}, line {header.line}", printable(", ".join(header.columns))
+    for column in _REQUIRED:
+        if column not in header.columns:
+            raise BuskError(f'{place}: no column is called "{column}". Add or rename one; it has: {found}.')
+    for column in _READ:
+        if header.columns.count(column) > 1:
+            raise BuskError(f'{place}: two columns mean "{column}". Delete or rename one.')
+
+
+def _note(row: dict[str, str]) -> Note:
+    time_s, pitch = _seconds(row, "time_s"), _whole(row, "pitch", 0, 127)
+    if time_s is None or pitch is None:
+        missing = "time_s" if time_s is None else "pitch"
+        raise _CellError(f"{missing} is empty. Fill it in or delete the row; is the file cut off?")
+    articulations = _articulations(row["stroke"]) if "stroke" in row else ()
+    return Note(
+        time_s=time_s,
+        pitch=pitch,
+        velocity=_velocity(_whole(row, "velocity", 1, 127) or _USUAL_VELOCITY, articulations),
+        duration_s=_seconds(row, "duration_s") or 0.0,
+        part=unprotect(row["part"]) if "part" in row else "",
+        map=_word("map", row["map"], _MAPS) if "map" in row else "auto",
+        limb=_limb(row["limb"], pitch) if "limb" in row else None,
+        finger=_whole(row, "finger", 1, 5),
+        articulations=articulations,
+        openness=_number(row, "openness", 0, 1, "a number from 0 (shut) to 1 (wide open)"),
+        choke_s=_seconds(row, "choke_s"),
+    )
+
+
+def _number(row: dict[str, str], column: str, low: float, high: float, wanted: str) -> float | None:
+    if column not in row:
+        return None
+    value = parse_number(row[column])
+    if not low <= value <= high:
+        raise _CellError(f'{column} is "{printable(row[column], most=40)}". Give {wanted}.')
+    return value
+
+
+def _seconds(row: dict[str, str], column: str) -> float | None:
+    value = _number(row, column, 0, LONGEST_S, "seconds, from 0 up to the limit of three hours (10800)")
+    return None if value is None else round(value, TIME_DECIMALS)
+
+
+def _whole(row: dict[str, str], column: str, low: int, high: int) -> int | None:
+    if column not in row:
+        return None
+    value = parse_number(row[column])
+    if not (low <= value <= high and value.is_integer()):
+        raise _CellError(f'{column} is "{printable(row[column], most=40)}". Give a whole number from {low} to {high}.')
+    return int(value)
+
+
+def _word(column: str, cell: str, meanings: Mapping[str, Word]) -> Word:
+    if meaning := meanings.get(cell.lower()) or meanings.get(plain_word(cell)):
+        return meaning
+    choices = dict.fromkeys(meanings.values())
+    raise _CellError(f'there is no {column} "{printable(cell, most=40)}". {suggest(cell, choices)}')
+
+
+def _limb(cell: str, pitch: int) -> Limb:
+    if side := _SIDES.get(cell.lower()):
+        cell = side + ("f" if pitch in _PEDAL_NOTES else "h")
+    return _word("limb", cell, _LIMBS)
+
+
+def _articulations(cell: str) -> tuple[Articulation, ...]:
+    words = re.findall(r"[^\s,;+/&]+", _TWO_WORDS.sub(r"\1\2\3\4", cell.lower()))
+    found = tuple(dict.fromkeys(_word("stroke", word, _STROKES) for word in words))
+    for rivals in _RIVALS:
+        if len(both := [word for word in found if word in rivals]) > 1:
+            raise _CellError(f'a stroke cannot be both "{both[0]}" and "{both[1]}". Keep one.')
+    return found
+
+
+def _velocity(velocity: int, articulations: tuple[Articulation, ...]) -> int:
+    """The word wins over the number, so that typing "accent" into a finished table is heard."""
+    if "accent" in articulations:
+        return max(velocity, _ACCENT_VELOCITY)
+    return min(velocity, _GHOST_VELOCITY) if "ghost" in articulations else velocity
