@@ -9,6 +9,7 @@ Vector = tuple[float, float, float]
 Limb = Literal["RH", "LH", "RF", "LF"]
 
 LIMBS: tuple[Limb, ...] = ("RH", "LH", "RF", "LF")
+HANDS, FEET = LIMBS[:2], LIMBS[2:]
 SAMPLE_RATE_HZ = 48_000
 TICK_RATE_HZ = 1_000  # the body's rate
 TICK_SAMPLES = SAMPLE_RATE_HZ // TICK_RATE_HZ

@@ -1,6 +1,8 @@
 """What a simulation leaves behind, on one clock. Every writer reads this."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+
+import numpy as np
 
 from busk.body.skeleton import Skeleton
 from busk.core.units import Array, Limb
@@ -33,6 +35,9 @@ class Performance:
     hand_pinch: dict[Limb, Array]  # (n_frames,) 0 gripping, 1 holding a cymbal's edge
     swing_rad: dict[str, Array]  # (n_frames, 2) by piece: a rotation vector in its x and y, about its pivot
     pedal_height_m: dict[str, Array]  # (n_frames,) by pedal: of the board over its contact, up to its travel
+    joint_names: tuple[str, ...] = ()
+    angle_rad: Array = field(default_factory=lambda: np.empty((0, 0)))  # (n_frames, n_joints)
+    torque_n_m: Array = field(default_factory=lambda: np.empty((0, 0)))  # of the muscles; 0 if kinematic
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

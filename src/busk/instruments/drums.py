@@ -99,7 +99,7 @@ class Snare(Drum, frozen=True, kw_only=True, tag="snare"):
             "center": HitPoint(at=(0.0, 0.1)),
             "edge": HitPoint(at=(0.0, 0.7)),
             "rim": HitPoint(at=(0.0, -0.1), touch="rimshot"),
-            "cross": HitPoint(at=(0.5, 0.85), touch="cross"),
+            "cross": HitPoint(at=(0.35, 0.9), touch="cross"),
         }
 
 

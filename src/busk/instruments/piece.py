@@ -26,6 +26,7 @@ Share = Annotated[float, Meta(ge=0, le=1)]
 Fraction = Annotated[float, Meta(ge=-1, le=1)]
 
 BEAD_RADIUS_M = 0.005
+SHAFT_RADIUS_M = 0.006  # between the shoulder and the grip
 
 
 class HitPoint(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
@@ -73,6 +74,7 @@ class Pedal:
     ratio: float  # travel of the beater or the plate, over that of the foot
     travel_m: float  # of the foot, from rest to contact
     spring_n_per_m: float  # the return spring, as the foot feels it
+    lifts_piece: bool = False  # the piece itself rises with the board, as a hi-hat's top plate does
 
 
 class Piece(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True, tag_field="kind"):
@@ -84,7 +86,7 @@ class Piece(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True, tag_f
     turn_deg: Angle = 0.0  # anticlockwise from facing the player
     hand_priority: Share = 0.5  # 1 is the lead hand, 0 the other
     player: str = ""  # whose it is; else the first player's
-    hit_points: dict[str, HitPoint] = {}  # noqa: RUF012 (msgspec copies it); added to the kind's own
+    hit_points: dict[str, HitPoint] = {}
 
     def face(self) -> Face | None:
         return None
@@ -112,7 +114,7 @@ class Piece(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True, tag_f
         x_m, y_m = (share * face.radius_m for share in point.at)
         radius_m = float(np.hypot(x_m, y_m))
         if point.touch == "cross":  # the bead overhangs the hoop
-            out = (face.radius_m + 0.05) / max(radius_m, 1e-9)
+            out = (face.radius_m + 0.075) / max(radius_m, 1e-9)
             return (x_m * out, y_m * out, face.rim_height_m + 0.008)
         clear_m = 0.010 if point.touch == "shoulder" else 0.0
         return (x_m, y_m, face.height_m(radius_m) + BEAD_RADIUS_M + clear_m)

@@ -1,28 +1,65 @@
 """What a body can do at a station: what each limb reaches, and how soon."""
 
+import math
+
 import numpy as np
 
-from busk.core.units import Limb
+from busk.body.figure import load_figure
+from busk.core.gesture import PITCH, YAW
+from busk.core.units import FEET, HANDS, Limb
+from busk.playing.feet import reaches_pedal
+from busk.playing.seat import HAND_M, Seat, azimuth_rad, outward
+from busk.playing.stance import TWIST_SHARE, aim, striking
 from busk.scene.layout import Station
+
+LEAN_M = 0.17  # how far leaning and the shoulder blade carry a shoulder
+NEAREST_M = 0.17  # a wrist any nearer to the spine is in the body
+ACROSS_DEG, BEHIND_DEG = 75, 115  # the azimuths that a hand covers, on the other side and on its own
+# Fitted to the gaps at which the simulated body stops landing within 10 ms; see benchmarks/agility.py.
+REPEAT_S = 0.022
+WRIST_S_PER_ROOT_M = 0.17
+TIP_S_PER_ROOT_M = 0.10
+FOOT_REPEAT_S, FOOT_STEP_S = 0.05, 0.22
 
 
 class Reach:
     def __init__(self, station: Station) -> None:
-        self._station = station
+        self._station, self._seat = station, Seat.of(station, load_figure().skeleton)
+        self._places_m: dict[tuple[Limb, str], tuple[list[float], list[float]]] = {}  # wrist and tip
+        for hand in HANDS:
+            for target in station.targets.values():
+                if target.touch != "pedal":
+                    stance = striking(station, self._seat, hand, target)
+                    wrist_m = stance.pose[:3] - HAND_M * aim(stance.pose[YAW], stance.pose[PITCH])
+                    wrist_m, tip_m = station.pose.inverse().point([wrist_m, stance.tip_m])
+                    self._places_m[hand, target.name] = wrist_m.tolist(), tip_m.tolist()
 
     def reaches(self, limb: Limb, target: str) -> bool:
         """Whether the limb can strike the target; for a foot, through a pedal of its own."""
-        station, goal = self._station, self._station.targets[target]
-        if limb in ("RF", "LF"):
-            pedals = [p for p in station.pedals.values() if p.piece == goal.piece and p.limb == limb]
-            near = [p for p in pedals if np.linalg.norm(p.pose.position_m - station.pose.position_m) < 0.85]
-            return goal.touch == "pedal" and bool(near)
-        shoulder_m = station.pose.point([0.18 if limb == "RH" else -0.18, 0.05, 1.08])
-        return goal.touch != "pedal" and float(np.linalg.norm(goal.position_m - shoulder_m)) < 0.92
+        station, seat, goal = self._station, self._seat, self._station.targets[target]
+        if (goal.touch == "pedal") != (limb in FEET):
+            return False
+        if limb in FEET:
+            own = [p for p in station.pedals.values() if p.piece == goal.piece and p.limb == limb]
+            return any(reaches_pedal(station, seat, pedal) for pedal in own)
+        wrist_m, tip_m = np.array(self._places_m[limb, target])
+        azimuth = float(azimuth_rad(tip_m - seat.pelvis_m))
+        arm_m = wrist_m - seat.shoulder_m(limb, TWIST_SHARE * azimuth)
+        return bool(
+            -BEHIND_DEG < outward(limb) * math.degrees(azimuth) < ACROSS_DEG
+            and math.hypot(max(math.hypot(*arm_m[:2]) - LEAN_M, 0), arm_m[2]) < 0.97 * seat.arm_m
+            and math.hypot(*(tip_m - seat.pelvis_m)[:2]) > NEAREST_M + 0.15
+            and station.pieces[goal.piece].pose.direction([0, 0, 1])[2] > 0.3  # it faces up
+        )
 
     def least_gap_s(self, limb: Limb, start: str, end: str) -> float:
         """The shortest time between two strokes of one limb. Any less and the second would miss."""
-        a, b = self._station.targets[start], self._station.targets[end]
-        if limb in ("RF", "LF"):
-            return 0.06 if a.piece == b.piece else 0.25
-        return 0.025 + 0.14 * float(np.linalg.norm(a.position_m - b.position_m)) ** 0.5
+        if limb in FEET:
+            targets = self._station.targets
+            return FOOT_REPEAT_S if targets[start].piece == targets[end].piece else FOOT_STEP_S
+        wrists_m, tips_m = zip(self._places_m[limb, start], self._places_m[limb, end], strict=True)
+        # At a limited acceleration, time goes as the root of distance.
+        return REPEAT_S + max(
+            WRIST_S_PER_ROOT_M * math.sqrt(math.dist(*wrists_m)),
+            TIP_S_PER_ROOT_M * math.sqrt(math.dist(*tips_m)),
+        )

@@ -1,0 +1,50 @@
+"""From strokes to a recording: the one place where playing meets the engine."""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from typing import Literal
+
+from busk.body.figure import load_figure
+from busk.body.rig import build_rig
+from busk.core.units import TICK_RATE_HZ, TICK_S
+from busk.engine.advance import BLOCK_TICKS
+from busk.engine.island import compile_island
+from busk.engine.record import record
+from busk.engine.recording import Recording
+from busk.playing.plan import Stroke
+from busk.playing.shape import shape_gesture
+from busk.scene.layout import Station
+from busk.scene.scene import Scene
+
+WARM_UP_TICKS = 300  # long enough for a whole downstroke
+
+
+def perform(
+    scene: Scene,
+    stations: Sequence[Station],
+    strokes: Mapping[str, Sequence[Stroke]],
+    *,
+    start_s: float,
+    duration_s: float,
+    motion: Literal["physical", "kinematic"] = "physical",
+    progress: Callable[[float], None] | None = None,
+    block_ticks: int = BLOCK_TICKS,
+) -> Recording:
+    """Simulate each player's strokes. The take's clock reads 0 at the strokes' time `start_s`."""
+    models, gestures = [], []
+    for station in stations:
+        rig = build_rig(load_figure().skeleton, station.traditional_hand)
+        models.append(compile_island(station, rig, is_physical=motion == "physical"))
+        gestures.append(
+            shape_gesture(station, rig, strokes.get(station.name, ()), start_s - WARM_UP_TICKS * TICK_S)
+        )
+    n_ticks = max(math.ceil(duration_s * TICK_RATE_HZ), 1)
+    return record(
+        models,
+        gestures,
+        scene.listener,
+        n_ticks,
+        warm_up_ticks=WARM_UP_TICKS,
+        block_ticks=block_ticks,
+        progress=progress,
+    )

@@ -1,0 +1,151 @@
+"""Flatten a rig and a gesture into the arrays that the kernels read."""
+
+import ctypes
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import mujoco
+import numpy as np
+
+from busk.body.kernels.records import (
+    FRAME,
+    INTENT,
+    JOINT,
+    PIECE_OF_PATH,
+    STRIKE,
+    TOOL,
+    BodyModel,
+    BodyState,
+    Goals,
+    Plant,
+)
+from busk.body.masses import model_xml
+from busk.body.rig import Rig
+from busk.core.gesture import Gesture, Strike
+from busk.core.pose import Z
+from busk.core.spline import Spline
+from busk.core.units import Array
+
+# How much a tool's yaw, pitch and roll matter, in metres at the tip for each radian. The pitch decides
+# whether a shaft meets a rim, so it is held firmly; the arm may choose the rest for its own comfort.
+STICK_AIM = (0.07, 0.45, 0.06)
+FOOT_AIM = (0.08, 0.15, 0.15)
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Body:
+    rig: Rig
+    model: BodyModel
+    mujoco_model: Any
+
+
+def compile_body(
+    rig: Rig, *, stiffness_per_s2: float, damping_per_s: float, strength: float, is_physical: bool
+) -> Body:
+    mujoco_model = mujoco.MjModel.from_xml_string(model_xml(rig))
+    model = BodyModel(
+        joints=_joints(rig, strength),
+        tools=_tools(rig, mujoco_model.dof_M0),
+        n_trunk=rig.n_trunk,
+        stiffness_per_s2=float(stiffness_per_s2),
+        damping_per_s=float(damping_per_s),
+        is_physical=is_physical,
+    )
+    return Body(rig=rig, model=model, mujoco_model=mujoco_model)
+
+
+def new_state(body: Body, data: Any) -> tuple[BodyState, Plant]:
+    """A body at its easy angles, sharing its arrays with MuJoCo's `data`, which the caller keeps alive."""
+    n_joints, n_tools = len(body.model.joints), len(body.model.tools)
+    data.qpos[:] = body.model.joints["easy_rad"]
+    state = BodyState(
+        angle_rad=data.qpos,
+        speed_rad_s=data.qvel,
+        bias_n_m=data.qfrc_bias,
+        applied_n_m=data.qfrc_applied,
+        root_position_m=data.mocap_pos[0],
+        root_rotation=data.mocap_quat[0],
+        acceleration_rad_s2=np.zeros(n_joints),
+        torque_n_m=np.zeros(n_joints),
+        inertia=np.zeros((n_joints, n_joints)),
+        reference_rad=np.tile(data.qpos, (3, 1)),
+        frames=np.zeros(n_joints + 1, FRAME),
+        reference_frames=np.zeros(n_joints + 1, FRAME),
+        cursors=np.zeros(n_tools + 2, np.int64),
+        intents=np.zeros(n_tools, INTENT),
+        steering=np.zeros((n_tools, n_joints)),
+        scratch=np.zeros((n_joints, n_joints)),
+    )
+    return state, Plant(body.mujoco_model._address, data._address, *_native_functions())
+
+
+def set_goals(rig: Rig, state: BodyState, gesture: Gesture, piece_names: Sequence[str]) -> Goals:
+    """Flatten a gesture, and point the state at its start."""
+    paths = [_path(s) for s in (*(gesture.paths[limb] for limb in rig.tools), gesture.trunk, gesture.root)]
+    strikes = [_strikes(gesture.strikes[limb], piece_names) for limb in rig.tools]
+    state.cursors[:] = np.cumsum([0, *map(len, paths[:-1])])
+    state.intents["strike"] = np.cumsum([0, *map(len, strikes[:-1])])
+    state.intents["landed_s"] = -1.0
+    return Goals(
+        paths=np.concatenate(paths, dtype=PIECE_OF_PATH), strikes=np.concatenate(strikes, dtype=STRIKE)
+    )
+
+
+def _joints(rig: Rig, strength: float) -> Array:
+    origins_m = np.vstack([rig.pivots_m, rig.skeleton.joint_m("pelvis")])
+    rows = [
+        (
+            parent,
+            hinge.axis,
+            origins_m[j] - origins_m[parent],
+            hinge.rest_rad,
+            *np.radians([*hinge.range_deg, hinge.easy_deg]),
+            hinge.ease_m_per_rad,
+            hinge.torque_n_m * strength,
+        )
+        for j, (hinge, parent) in enumerate(zip(rig.hinges, rig.parents, strict=True))
+    ]
+    return np.array(rows, JOINT)
+
+
+def _tools(rig: Rig, inertia_kg_m2: Array) -> Array:
+    rows = []
+    for limb, tool in rig.tools.items():
+        is_stick, fulcrum = limb.endswith("H"), tool.joints[-1]
+        n_solved = len(tool.joints) - is_stick  # the fingers are left for the flick alone
+        aim = STICK_AIM if is_stick else FOOT_AIM
+        rows.append(
+            (tool.joints[0], n_solved, fulcrum, tool.direction, tool.reach_m, *aim, inertia_kg_m2[fulcrum])
+        )
+    return np.array(rows, TOOL)
+
+
+def _path(spline: Spline) -> Array:
+    """A constant piece before the first knot, the curve, and an end that no clock reaches."""
+    n_channels = spline.coefficients.shape[2]
+    pieces = np.zeros(len(spline.start_s) + 2, PIECE_OF_PATH)
+    pieces["start_s"] = [spline.start_s[0] - 1, *spline.start_s, np.inf]
+    pieces["coefficients"][0, 0, :n_channels] = spline.coefficients[0, 0]
+    pieces["coefficients"][1:-1, :, :n_channels] = spline.coefficients
+    return pieces
+
+
+def _strikes(strikes: Sequence[Strike], piece_names: Sequence[str]) -> Array:
+    index = {name: i for i, name in enumerate(piece_names)}
+    rows = [
+        (s.time_s, index[s.piece], s.local_m, s.normal, s.speed_m_s, s.press_s, s.press_m_s2, s.grip_per_s)
+        for s in strikes
+    ]
+    return np.array([*rows, (np.inf, -1, 0 * Z, Z, 0, 0, 0, 0)], STRIKE)
+
+
+@cache
+def _native_functions() -> list[int]:
+    """The addresses in `Plant`, from the library that the `mujoco` package has already loaded."""
+    folder = Path(mujoco.__file__).parent
+    library = ctypes.CDLL(str(next(p for name in ("libmujoco*", "mujoco.dll") for p in folder.glob(name))))
+    functions = (library.mj_step1, library.mj_step2, library.mj_fullM, library.mj_solveM)
+    return [int(ctypes.cast(function, ctypes.c_void_p).value or 0) for function in functions]

@@ -1,0 +1,37 @@
+"""Where each tool should be over time. A gesture is a goal: the body corrects it from the actual rebound."""
+
+from dataclasses import dataclass
+
+from busk.core.spline import Spline
+from busk.core.units import Array, Limb
+
+# The channels of a tool's path, in the world's frame. A tool turns about a fulcrum: a stick between
+# thumb and finger, a foot about its ankle. The limb carries the fulcrum smoothly and aims the tool by
+# YAW (anticlockwise from +y) and PITCH (up from level). FLICK is added to the pitch by the fingers or
+# the ankle alone, so it is the only channel that may turn a corner, as it does at every impact.
+X, Y, Z, YAW, PITCH, FLICK, OPENING, PINCH = range(8)
+N_CHANNELS = 8
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Strike:
+    """A moment at which a tool's path means to meet a piece."""
+
+    time_s: float
+    piece: str
+    local_m: Array  # (3,) where, in the piece's frame, so that the aim can follow a swinging plate
+    normal: Array  # (3,) of the surface there, in the world
+    speed_m_s: float  # of the tool's tip, against the normal
+    press_s: float = 0.0  # for how long to lean on the surface afterwards; with 0 the tool rebounds freely
+    press_m_s2: float = 0.0  # how hard, as the acceleration that it would give the tip
+    grip_per_s: float = 0.0  # how much to damp the bounces meanwhile
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Gesture:
+    """One player's whole movement, on the take's clock."""
+
+    root: Spline  # X, Y, Z and YAW of the pelvis
+    trunk: Spline  # one channel for each joint of the spine and neck, in radians
+    paths: dict[Limb, Spline]
+    strikes: dict[Limb, list[Strike]]

@@ -1,0 +1,133 @@
+"""Compile one player and their pieces. Islands share nothing, so each advances, or is replaced, alone."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import mujoco
+import numpy as np
+
+from busk.body.compile import Body, compile_body, new_state, set_goals
+from busk.body.kernels.records import BodyState, Goals, Plant
+from busk.body.rig import Rig
+from busk.core.gesture import Gesture
+from busk.core.units import LIMBS, Array
+from busk.engine.kernels.records import BOARD, MOUNT, PEDAL, PIECE, PROBE, TOUCH, KitModel, KitState
+from busk.instruments.piece import BEAD_RADIUS_M, SHAFT_RADIUS_M
+from busk.physics.compile import compile_sound, surface_indices
+from busk.physics.kernels.ports import HOLD, TIP
+from busk.physics.kernels.tables import SoundModel, SoundState
+from busk.physics.parts import Parts
+from busk.scene.layout import Placed, Station
+
+TIP_TOOLS = (0, 0, 1, 1, 2, 3)  # each stick's bead and shaft, then the feet
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class IslandModel:
+    station: Station
+    pieces: list[Placed]  # those that sound, in the order of their pickups
+    body: Body
+    kit: KitModel
+    sound: SoundModel
+    silence: SoundState  # to be copied
+
+
+@dataclass(kw_only=True, eq=False)
+class IslandState:
+    tick: int
+    body: BodyState
+    plant: Plant
+    mujoco_data: Any  # owns the memory behind `body` and `plant`
+    goals: Goals
+    kit: KitState
+    sound: SoundState
+
+
+def compile_island(station: Station, rig: Rig, *, is_physical: bool = True) -> IslandModel:
+    pieces = [placed for placed in station.pieces.values() if placed.piece.face() is not None]
+    parts = [Parts() for _ in pieces]
+    for placed, own in zip(pieces, parts, strict=True):
+        placed.piece.build(own)
+    sound, silence = compile_sound(parts, len(TIP_TOOLS))
+    surfaces, player = surface_indices(parts), station.player
+    body = compile_body(
+        rig,
+        stiffness_per_s2=player.joint_stiffness_per_s2,
+        damping_per_s=player.joint_damping_per_s,
+        strength=player.strength,
+        is_physical=is_physical,
+    )
+    kit = KitModel(pieces=_pieces(station, pieces, surfaces), pedals=_pedals(station, pieces, surfaces))
+    return IslandModel(station=station, pieces=pieces, body=body, kit=kit, sound=sound, silence=silence)
+
+
+def start_island(model: IslandModel, gesture: Gesture) -> IslandState:
+    """Silence, with the player about to make `gesture`."""
+    data = mujoco.MjData(model.body.mujoco_model)
+    body, plant = new_state(model.body, data)
+    return IslandState(
+        tick=0,
+        body=body,
+        plant=plant,
+        mujoco_data=data,
+        goals=set_goals(model.body.rig, body, gesture, [placed.name for placed in model.pieces]),
+        kit=_kit_at_rest(model.kit, len(body.angle_rad)),
+        sound=SoundState(*(array.copy() for array in model.silence)),
+    )
+
+
+def _pieces(station: Station, pieces: list[Placed], surfaces: dict[tuple[int, str], int]) -> Array:
+    rows = np.zeros(len(pieces), PIECE)
+    for p, (placed, row) in enumerate(zip(pieces, rows, strict=True)):
+        face, swing = placed.piece.face(), placed.piece.swing()
+        assert face is not None
+        row["position_m"], row["rotation"] = placed.pose.position_m, placed.pose.rotation
+        row["radius_m"], row["rim_height_m"] = face.radius_m, face.rim_height_m + SHAFT_RADIUS_M
+        row["radii_m"][: len(face.radii_m)] = face.radii_m
+        row["heights_m"][: len(face.radii_m)] = face.heights_m + BEAD_RADIUS_M
+        row["face"], row["rim"] = (surfaces.get((p, role), -1) for role in ("face", "rim"))
+        row["opened_by"] = -1
+        if swing is not None:
+            row["inverse_inertia"], row["swing_rad_s"] = (
+                1 / swing.inertia_kg_m2,
+                2 * np.pi * swing.frequency_hz,
+            )
+            row["swing_damping_ratio"] = swing.damping_ratio
+        for n, pedal in enumerate(station.pedals.values()):
+            if pedal.piece == placed.name and pedal.pedal.lifts_piece:
+                row["opened_by"] = n
+    return rows
+
+
+def _pedals(station: Station, pieces: list[Placed], surfaces: dict[tuple[int, str], int]) -> Array:
+    rows, names = [], [placed.name for placed in pieces]
+    for placed in station.pedals.values():
+        p, pedal = names.index(placed.piece), placed.pedal
+        points_m = [
+            t.local_m for t in station.targets.values() if t.piece == placed.piece and t.touch == "pedal"
+        ]
+        at_m = points_m[0][:2] if points_m else (0, 0)
+        linkage = (pedal.ratio, pedal.travel_m, pedal.spring_n_per_m)
+        rows.append(
+            (LIMBS.index(placed.limb), p, surfaces[p, "pedal"], placed.pose.position_m, at_m, *linkage)
+        )
+    return np.array(rows, PEDAL)
+
+
+def _kit_at_rest(kit: KitModel, n_joints: int) -> KitState:
+    n_tips = len(TIP_TOOLS)
+    state = KitState(
+        mounts=np.zeros(len(kit.pieces), MOUNT),
+        holds=np.zeros(len(kit.pieces), HOLD),
+        boards=np.zeros(len(kit.pedals), BOARD),
+        probes=np.zeros(n_tips, PROBE),
+        touches=np.zeros(len(LIMBS), TOUCH),
+        tips=np.zeros(n_tips, TIP),
+        jacobians=np.zeros((n_tips, n_joints)),
+        mobilities=np.zeros((n_tips, n_joints)),
+        inverse_mass=np.zeros((n_tips, n_tips)),
+    )
+    state.boards["height_m"] = kit.pedals["travel_m"]
+    state.probes["tool"] = TIP_TOOLS
+    state.probes["piece"] = state.touches["piece"] = state.tips["surface"] = -1
+    return state

@@ -1,0 +1,1 @@
+"""The compiled loop that joins a body to the sound."""

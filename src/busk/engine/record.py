@@ -1,0 +1,91 @@
+"""Run a scene from start to end, and gather its chunks into a recording."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from busk.core.gesture import OPENING, PINCH, YAW, Gesture
+from busk.core.pose import Z, turn
+from busk.core.units import HANDS, LIMBS, TICK_S, TICK_SAMPLES, Array
+from busk.engine.advance import BLOCK_TICKS, Chunk, advance
+from busk.engine.island import IslandModel, start_island
+from busk.engine.mix import Mixer
+from busk.engine.recording import Contact, Performance, Recording
+from busk.scene.scene import Listener
+
+
+def record(
+    models: Sequence[IslandModel],
+    gestures: Sequence[Gesture],
+    listener: Listener,
+    n_ticks: int,
+    *,
+    warm_up_ticks: int = 0,
+    block_ticks: int = BLOCK_TICKS,
+    progress: Callable[[float], None] | None = None,
+) -> Recording:
+    """The recording's clock starts after `warm_up_ticks`, so that a stroke at its very start is in flight."""
+    states = [start_island(model, gesture) for model, gesture in zip(models, gestures, strict=True)]
+    positions_m = [placed.pose.position_m for model in models for placed in model.pieces]
+    mixer = Mixer(listener, np.reshape(positions_m, (-1, 3)))
+    audio, n_mixed = np.empty(((warm_up_ticks + n_ticks) * TICK_SAMPLES, 2), np.float32), 0
+    histories: list[list[Chunk]] = [[] for _ in models]
+    for chunks in advance(models, states, warm_up_ticks + n_ticks, block_ticks):
+        pickups = np.hstack([chunk.pickups for chunk in chunks])
+        audio[n_mixed : n_mixed + len(pickups)] = mixer.mix(pickups)
+        n_mixed += len(pickups)
+        for history, chunk in zip(histories, chunks, strict=True):
+            history.append(replace(chunk, pickups=np.empty(0)))  # mixed, and too large to keep
+        if progress:
+            progress(n_mixed / len(audio))
+    start_s = warm_up_ticks * TICK_S
+    performances = [_performance(*each, start_s) for each in zip(models, gestures, histories, strict=True)]
+    return Recording(audio=audio[warm_up_ticks * TICK_SAMPLES :], performances=performances)
+
+
+def _performance(model: IslandModel, gesture: Gesture, chunks: list[Chunk], start_s: float) -> Performance:
+    every_time_s = np.concatenate([chunk.time_s for chunk in chunks]) - start_s
+    # Animation formats keep time in single precision, and want each key later than the last.
+    _, kept = np.unique(every_time_s.astype(np.float32), return_index=True)
+    kept = kept[every_time_s[kept] >= 0]
+
+    def gather(field: str) -> Array:
+        return np.concatenate([getattr(chunk, field) for chunk in chunks])[kept]
+
+    rig, time_s, angle_rad = model.body.rig, every_time_s[kept], gather("angle_rad")
+    root, swing_rad, pedal_height_m = (
+        gesture.root(start_s + time_s),
+        gather("swing_rad"),
+        gather("pedal_height_m"),
+    )
+    fingers = {hand: gesture.paths[hand].channels(OPENING, PINCH)(start_s + time_s) for hand in HANDS}
+    return Performance(
+        station=model.station,
+        skeleton=rig.skeleton,
+        contacts=_contacts(model, np.concatenate([chunk.contacts for chunk in chunks]), start_s),
+        time_s=time_s,
+        joint_names=tuple(hinge.name for hinge in rig.hinges),
+        angle_rad=angle_rad,
+        torque_n_m=gather("torque_n_m"),
+        root_position_m=root[:, :3],
+        bone_rotation={"pelvis": turn(Z, root[:, YAW])} | rig.bone_rotations(angle_rad),
+        stick_angle_rad={hand: angle_rad[:, rig.tools[hand].joints[-1]] for hand in HANDS},
+        hand_opening={hand: fingers[hand][:, 0] for hand in HANDS},
+        hand_pinch={hand: fingers[hand][:, 1] for hand in HANDS},
+        swing_rad={p.name: swing_rad[:, i] for i, p in enumerate(model.pieces) if p.piece.swing()},
+        pedal_height_m=dict(zip(model.station.pedals, pedal_height_m.T, strict=True)),
+    )
+
+
+def _contacts(model: IslandModel, rows: Array, start_s: float) -> list[Contact]:
+    return [
+        Contact(
+            time_s=float(row["time_s"]) - start_s,
+            limb=LIMBS[row["tool"]],
+            piece=model.pieces[row["piece"]].name,
+            speed_m_s=float(row["speed_m_s"]),
+            local_m=row["local_m"],
+        )
+        for row in rows[np.argsort(rows["time_s"], kind="stable")]
+    ]

@@ -1,0 +1,93 @@
+"""What the trunk and head do: turn and lean towards the hands' work, watch it, and nod to the beat.
+
+The trunk is heavy, so it sets off before the hands and arrives with them. Each smoothing here looks less
+than a second either way, so a repeated bar gets the same posture every time.
+"""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from busk.core.gesture import PITCH, YAW
+from busk.core.spline import Spline
+from busk.core.units import Array, Limb
+from busk.playing.plan import Stroke
+from busk.playing.seat import HAND_M, UPRIGHT_LEAN_RAD, UPRIGHT_STOOP_RAD, Seat, azimuth_rad
+from busk.playing.stance import aim, tips_m
+from busk.scene.layout import Station
+
+STEP_S = 0.04
+EASY_REACH = 0.88  # of a straight arm; past it the trunk leans
+TWIST_SHARE, GAZE_SHARE = 0.5, 0.75  # of the sticks' mean azimuth
+EYES_OVER_SHOULDER_M = 0.24
+NOD_RAD = 0.05
+
+
+def posture(
+    station: Station,
+    seat: Seat,
+    paths: Mapping[Limb, Spline],
+    strokes: Sequence[Stroke],
+    joints: Sequence[str],
+) -> Spline:
+    """One channel for each of the trunk's `joints`. `paths` are the hands'."""
+    first_s = min(path.start_s[0] for path in paths.values())
+    last_s = max(*(path.start_s[-1] for path in paths.values()), *(stroke.time_s for stroke in strokes[-1:]))
+    time_s = np.arange(first_s, last_s + 1.0, STEP_S)
+    poses, into_station = {hand: path(time_s) for hand, path in paths.items()}, station.pose.inverse()
+    work_m = np.array([into_station.point(tips_m(pose)) for pose in poses.values()]) - seat.pelvis_m
+    azimuth = azimuth_rad(work_m).mean(axis=0)
+    twist = _smooth(TWIST_SHARE * azimuth, 0.16)
+    shove_m = sum(_shove_m(station, seat, hand, pose, twist) for hand, pose in poses.items())
+    sway, lean = (_smooth(_hold_extremes(part, 0.2), 0.12) / seat.back_m for part in np.transpose(shove_m))
+    eyes_m = seat.right_shoulder_m[2] + EYES_OVER_SHOULDER_M - seat.pelvis_m[2]
+    # The eyes go to the higher stick, so a cymbal gets a glance.
+    down = _smooth(
+        np.arctan2(eyes_m - work_m[..., 2], np.hypot(work_m[..., 0], work_m[..., 1])).min(axis=0), 0.25
+    )
+    beat = _beat(time_s, strokes)
+    angles = {
+        "lean": UPRIGHT_LEAN_RAD + lean,
+        "sway": sway,
+        "twist": twist,
+        "stoop": UPRIGHT_STOOP_RAD + 0.2 * beat,
+        "look": _smooth(np.interp(time_s + 0.12, time_s, GAZE_SHARE * azimuth), 0.2) - twist,
+        "bow": 0.15 * down - 0.5 * lean + 0.5 * beat - 0.05,
+        "nod": 0.25 * down - 0.4 * lean + beat - 0.08,
+    }
+    values = np.column_stack([angles[joint] for joint in joints])
+    slopes = np.gradient(values, STEP_S, axis=0)
+    return Spline.through(time_s, values, slopes, slopes)
+
+
+def _shove_m(station: Station, seat: Seat, hand: Limb, poses: Array, twist_rad: Array) -> Array:
+    """How far the shoulder must move, over the floor, for the arm to reach with ease."""
+    wrists_m = poses[:, :3] - HAND_M * aim(poses[:, YAW], poses[:, PITCH])
+    arm_m = station.pose.inverse().point(wrists_m) - seat.shoulder_m(hand, twist_rad)
+    level_m = np.maximum(np.hypot(arm_m[:, 0], arm_m[:, 1]), 1e-6)
+    easy_m = np.sqrt(np.maximum((EASY_REACH * seat.arm_m) ** 2 - arm_m[:, 2] ** 2, 0.04))
+    return np.asarray(arm_m[:, :2] * (np.clip(level_m - easy_m, 0, 0.25) / level_m)[:, None])
+
+
+def _beat(time_s: Array, strokes: Sequence[Stroke]) -> Array:
+    """A dip of the head into loud strokes. Its mean is removed, so a roll does not bow it."""
+    hits_s, weights = [s.time_s + 0.03 for s in strokes], [(s.velocity / 127) ** 3 for s in strokes]
+    # Shared between the two nearest steps, so that the grid's phase does not show.
+    place = np.clip((np.array(hits_s, float) - time_s[0]) / STEP_S, 0, len(time_s) - 2)
+    step, late = place.astype(int), place % 1
+    blows = np.bincount(np.r_[step, step + 1], np.r_[(1 - late) * weights, late * weights], len(time_s))
+    return np.asarray(NOD_RAD * np.tanh(7 * (_smooth(blows, 0.08) - _smooth(blows, 0.25))))
+
+
+def _smooth(values: Array, width_s: float) -> Array:
+    n = int(3 * width_s / STEP_S) + 1
+    weights = np.exp(-0.5 * (np.arange(-n, n + 1) * STEP_S / width_s) ** 2)
+    return np.convolve(np.pad(values.astype(float), n, mode="edge"), weights / weights.sum(), "valid")
+
+
+def _hold_extremes(values: Array, reach_s: float) -> Array:
+    """Widen each peak and trough, so that smoothing leaves its height."""
+    n = round(reach_s / STEP_S)
+    windows = sliding_window_view(np.pad(values, n, mode="edge"), 2 * n + 1)
+    return np.asarray(np.maximum(windows.max(axis=1), 0) + np.minimum(windows.min(axis=1), 0))

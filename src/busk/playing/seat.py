@@ -1,0 +1,66 @@
+"""A player's build, as it bears on what they can reach. Everything here is in the station's frame."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from busk.body.skeleton import Skeleton
+from busk.core.units import Array, Limb
+from busk.scene.layout import Station
+
+PELVIS_M = np.array([0.0, -0.02, 0.10])  # the hip joints' centre, from the middle of the seat
+UPRIGHT_LEAN_RAD = 0.10  # even an upright drummer tips towards the kit
+UPRIGHT_STOOP_RAD = 0.08
+HAND_M = 0.125  # from the wrist to the fulcrum, along the stick
+
+
+def outward(limb: Limb) -> float:
+    return 1.0 if limb.startswith("R") else -1.0
+
+
+def azimuth_rad(offset_m: Array) -> Array:
+    """Anticlockwise from straight ahead."""
+    return np.asarray(np.arctan2(-offset_m[..., 0], offset_m[..., 1]))
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Seat:
+    pelvis_m: Array
+    right_shoulder_m: Array  # sitting upright
+    right_hip_m: Array
+    back_m: float  # from where the spine bends to the shoulders
+    arm_m: float  # from shoulder to wrist, straight
+    upper_arm_m: float
+    leg_m: float  # from hip to ankle, straight
+
+    @classmethod
+    def of(cls, station: Station, skeleton: Skeleton) -> "Seat":
+        def length_m(start: str, end: str) -> float:
+            return float(np.linalg.norm(skeleton.joint_m(f"{end}_R") - skeleton.joint_m(f"{start}_R")))
+
+        pelvis_m = PELVIS_M + np.array([0, 0, station.player.seat_height_m])
+        shift_m = pelvis_m - skeleton.joint_m("pelvis")
+        back_m = float(skeleton.joint_m("upperarm_R")[2] - skeleton.joint_m("spine1")[2])
+        ahead_m = back_m * (UPRIGHT_LEAN_RAD + 0.65 * UPRIGHT_STOOP_RAD)
+        return cls(
+            pelvis_m=pelvis_m,
+            right_shoulder_m=skeleton.joint_m("upperarm_R") + shift_m + [0, ahead_m, -0.01],
+            right_hip_m=skeleton.joint_m("thigh_R") + shift_m,
+            back_m=back_m,
+            arm_m=length_m("upperarm", "forearm") + length_m("forearm", "hand"),
+            upper_arm_m=length_m("upperarm", "forearm"),
+            leg_m=length_m("thigh", "shin") + length_m("shin", "foot"),
+        )
+
+    @property
+    def elbow_height_m(self) -> float:
+        return float(self.right_shoulder_m[2]) - self.upper_arm_m
+
+    def shoulder_m(self, limb: Limb, twist_rad: Array | float = 0.0) -> Array:
+        return twisted(self.right_shoulder_m * [outward(limb), 1, 1], twist_rad)
+
+
+def twisted(point_m: Array, twist_rad: Array | float) -> Array:
+    """A point of the trunk, once that has turned about the vertical."""
+    (x, y, z), cos, sin = point_m, np.cos(twist_rad), np.sin(twist_rad)
+    return np.stack([x * cos - y * sin, x * sin + y * cos, z + 0 * cos], axis=-1)
