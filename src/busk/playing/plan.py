@@ -3,8 +3,12 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from busk.core.units import Limb
+from msgspec import Struct
 
+from busk.core.units import Limb
+from busk.score.score import DrumMap, Score
+
+Status = Literal["played", "merged", "unplayable", "unmapped", "missed"]  # only a simulation can miss
 StrokeKind = Literal[
     "hit",  # one contact, of any loudness; a hi-hat's pedal then stays down
     "buzz",  # pressed into the head, to bounce for `duration_s`
@@ -27,3 +31,30 @@ class Stroke:
     duration_s: float = 0.0
     openness: float = 0.0  # 0 shut to 1 wide open
     note: int | None = None  # the index of the note that it sounds; None for an ornament or a pedal's move
+
+
+class Fate(Struct, kw_only=True, gc=False):
+    """What becomes of one note. The planner's stages fill it in."""
+
+    status: Status = "played"
+    reason: str = ""  # why it is not played, or how it differs from what was asked
+    player: str = ""
+    limb: Limb | None = None
+    target: str = ""
+    merged_into: int | None = None  # the index of the note whose stroke serves for this one
+    openness: float | None = None  # what a stick's note asks of the hi-hat
+    choke_s: float | None = None  # how long it rings until a hand or the hi-hat's foot stops it
+
+    def explain(self, reason: str) -> None:
+        self.reason = f"{self.reason}; {reason}" if self.reason else reason
+
+    def give_up(self, status: Status, reason: str) -> None:
+        self.status, self.reason, self.limb = status, reason, None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Plan:
+    score: Score
+    drum_map: DrumMap  # for the notes that name none of their own
+    notes: list[Fate]  # one for each of the score's
+    strokes: dict[str, list[Stroke]]  # by player, in time order

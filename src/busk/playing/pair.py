@@ -1,0 +1,40 @@
+"""Two hands or two feet at a station: what each reaches and how soon, looked up once."""
+
+from busk.core.units import Limb
+from busk.playing.reach import Reach
+from busk.playing.search import Task
+from busk.scene.layout import Target
+
+# A score that names its limbs may ask for more than is safe, but not for less than this share of the safe gap.
+_WRITTEN_SHARE = 0.5
+
+
+class Pair:
+    def __init__(self, limbs: tuple[Limb, Limb], targets: list[Target], reach: Reach) -> None:
+        self.limbs, self.targets = limbs, targets
+        self.index = {target.name: index for index, target in enumerate(targets)}
+        self.sides = [
+            tuple(side for side, limb in enumerate(limbs) if reach.reaches(limb, target.name))
+            for target in targets
+        ]
+        self.least_gap_s = [  # by side, then from which target and to which
+            [
+                [
+                    reach.least_gap_s(limb, start.name, end.name) if side in starts and side in ends else 0.0
+                    for end, ends in zip(targets, self.sides, strict=True)
+                ]
+                for start, starts in zip(targets, self.sides, strict=True)
+            ]
+            for side, limb in enumerate(limbs)
+        ]
+        self.longest_gap_s = max((max(row) for table in self.least_gap_s for row in table), default=0.0)
+
+    def haste(self, side: int, last: Task, task: Task) -> float:
+        """The time that a move needs over the time that it has. Above 1 it cannot be made."""
+        gap_s = task.time_s - last.time_s - last.hold_s
+        if gap_s <= 0:
+            return 2.0
+        haste = self.least_gap_s[side][last.target][task.target] / gap_s
+        return (
+            min(haste, 1.0) if haste * _WRITTEN_SHARE <= 1 and last.is_written and task.is_written else haste
+        )

@@ -1,0 +1,37 @@
+"""From a score to a plan: who plays each note, with which limb, and where."""
+
+from busk.playing.drum_maps import detect_drum_map
+from busk.playing.drummer import Drummer
+from busk.playing.plan import Fate, Plan
+from busk.playing.sticking import Weights
+from busk.scene.layout import Station
+from busk.score.score import DrumMap, Score
+
+
+def plan_score(
+    score: Score,
+    stations: list[Station],
+    *,
+    speed: float = 1.0,
+    drum_map: DrumMap | None = None,
+    weights: Weights | None = None,
+) -> Plan:
+    """The strokes' times are the score's divided by `speed`. With no `drum_map`, the notes decide."""
+    drum_map, fates = drum_map or detect_drum_map(score), [Fate() for _ in score.notes]
+    shares = _share_parts(score, stations)
+    strokes = {}
+    for station in stations:
+        drummer = Drummer(station, score, fates, speed=speed, weights=weights or Weights())
+        strokes[station.name] = drummer.play(shares[station.name], drum_map)
+    return Plan(score=score, drum_map=drum_map, notes=fates, strokes=strokes)
+
+
+def _share_parts(score: Score, stations: list[Station]) -> dict[str, list[int]]:
+    """Each player's notes. The first player takes the parts that nobody has asked for."""
+    players = {
+        station.player.part.casefold(): station.name for station in reversed(stations) if station.player.part
+    }
+    shares: dict[str, list[int]] = {station.name: [] for station in stations}
+    for index, note in enumerate(score.notes):
+        shares[players.get(note.part.casefold(), stations[0].name)].append(index)
+    return shares

@@ -1,0 +1,91 @@
+"""From a note to a target on whatever kit there is."""
+
+from typing import NamedTuple
+
+from busk.instruments.piece import Piece
+from busk.playing.drum_maps import DRUM_MAPS, Sound
+from busk.scene.layout import Station, Target
+from busk.score.score import Articulation, DrumMap, Note
+
+# Where a kit lacks a kind of piece: the nearest kinds, in order, and where to hit them. A hand that took
+# over the kick's or the pedal's part would have none left for its own, so those have no stand-in.
+_NEAREST: dict[str, tuple[tuple[str, str], ...]] = {
+    "snare": (("tom", "center"),),
+    "tom": (("snare", "center"),),
+    "hihat": (("ride", "bow"), ("cowbell", "top"), ("crash", "bow")),
+    "ride": (("crash", "bow"), ("hihat", "bow"), ("china", "bow")),
+    "crash": (("china", "edge"), ("ride", "edge"), ("splash", "edge"), ("hihat", "edge")),
+    "splash": (("crash", "edge"), ("china", "edge"), ("ride", "edge"), ("hihat", "edge")),
+    "china": (("crash", "edge"), ("splash", "edge"), ("ride", "edge"), ("hihat", "edge")),
+    "cowbell": (("ride", "bell"), ("snare", "cross")),
+}
+_POINTS: dict[Articulation, str] = {"cross": "cross", "rimshot": "rim", "bell": "bell", "edge": "edge"}
+_OPENNESS: dict[Articulation, float] = {"open": 1.0, "half": 0.4, "closed": 0.0}
+
+
+class Route(NamedTuple):
+    target: Target | None
+    reason: str = ""  # why there is no target, or why it is not quite the one asked for
+    kind: str = ""  # of the target's piece
+    openness: float | None = None  # of the hi-hat, for a stick's note on it
+    is_stand_in: bool = False
+
+
+def kind_of(piece: Piece) -> str:
+    return str(piece.__struct_config__.tag)
+
+
+class Router:
+    def __init__(self, station: Station, drum_map: DrumMap) -> None:
+        self._station, self._drum_map = station, drum_map
+        self._claimed = {pitch: target for target in station.targets.values() for pitch in target.notes}
+        self._by_kind: dict[str, list[str]] = {}  # from the smallest, and then in the scene's order
+        for placed in sorted(station.pieces.values(), key=lambda placed: _radius_m(placed.piece)):
+            self._by_kind.setdefault(kind_of(placed.piece), []).append(placed.name)
+        self._known: dict[tuple[int, str, tuple[Articulation, ...]], Route] = {}
+
+    def route(self, note: Note) -> Route:
+        key = (note.pitch, note.map, note.articulations)
+        if key not in self._known:
+            self._known[key] = self._find(note)
+        return self._known[key]
+
+    def _find(self, note: Note) -> Route:
+        if note.map == "pitched":
+            return Route(None, "a pitched note, which a drum kit does not play")
+        drum_map = self._drum_map if note.map == "auto" else note.map
+        sound = DRUM_MAPS[drum_map].get(note.pitch, Sound(""))
+        if note.pitch in self._claimed:
+            return self._articulate(self._claimed[note.pitch], "", sound._replace(is_stand_in=False), note)
+        if not sound.name:
+            return Route(None, f"note {note.pitch} is not in the {drum_map} drum map")
+        others = () if sound.point == "pedal" else _NEAREST.get(sound.kind, ())
+        for kind, point in ((sound.kind, sound.point), *others):
+            if pieces := self._by_kind.get(kind):
+                piece = pieces[round(sound.rank * (len(pieces) - 1))]
+                is_exact = kind == sound.kind and not sound.is_stand_in
+                reason = "" if is_exact else f"the kit has no {sound.name}, and {piece} is nearest"
+                return self._articulate(self._station.targets[f"{piece}_{point}"], reason, sound, note)
+        return Route(None, f"the kit has no {sound.name}, and nothing like it")
+
+    def _articulate(self, target: Target, reason: str, sound: Sound, note: Note) -> Route:
+        """A written stroke moves the note to another point of the same piece."""
+        kind, reasons = kind_of(self._station.pieces[target.piece].piece), [reason] if reason else []
+        openness = 1.0 if sound.openness is None else sound.openness  # a hi-hat in a cymbal's place must ring
+        for word in note.articulations:
+            point = "pedal" if word == "splash" else _POINTS.get(word)
+            if word in _OPENNESS and kind == "hihat":
+                openness = _OPENNESS[word]
+            elif point and f"{target.piece}_{point}" in self._station.targets:
+                target = self._station.targets[f"{target.piece}_{point}"]
+            elif point or word in _OPENNESS:
+                reasons.append(f'"{word}" does not apply to {target.piece}')
+        is_stick_on_hihat = kind == "hihat" and target.touch != "pedal"
+        return Route(
+            target, "; ".join(reasons), kind, openness if is_stick_on_hihat else None, sound.is_stand_in
+        )
+
+
+def _radius_m(piece: Piece) -> float:
+    face = piece.face()
+    return face.radius_m if face else 0.0
