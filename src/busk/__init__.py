@@ -1,1 +1,31 @@
-"""Simulated musicians play simulated instruments."""
+"""Simulated musicians play simulated instruments.
+
+take = busk.play("groove.mid", on="kit")
+take.save("groove.html")
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from busk.core.errors import BuskError
+
+if TYPE_CHECKING:
+    from busk.api.commands import plan, play
+    from busk.api.results import Plan, Take
+
+__all__ = ["BuskError", "Plan", "Take", "plan", "play"]
+__version__ = "0.1.0"
+
+# Imported on first use, so that `busk --help` loads no numerical library.
+_HOMES = {"plan": "commands", "play": "commands", "Plan": "results", "Take": "results"}
+
+if not TYPE_CHECKING:  # or a type checker would accept any misspelt name
+
+    def __getattr__(name: str) -> object:
+        if name not in _HOMES:
+            raise AttributeError(f"module 'busk' has no attribute {name!r}")
+        return getattr(import_module(f"busk.api.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -63,7 +63,9 @@ def read_rows(text: str, header: Header, name: str) -> Iterator[tuple[int, dict[
                 yield line, row
     except csv.Error as error:
         line = header.line + reader.line_num
-        raise BuskError(f"{name}, line {line}: {error}. Look for a quotation mark that is not closed.") from None
+        raise BuskError(
+            f"{name}, line {line}: {error}. Look for a quotation mark that is not closed."
+        ) from None
 
 
 def plain_word(text: str) -> str:

@@ -1,25 +1,140 @@
-"""Scenes from TOML files."""
+"""Scenes from TOML files, with any values overridden."""
 
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
-import msgspec
+from msgspec.structs import asdict, replace
 
+from busk.core.errors import BuskError, suggest
+from busk.core.text import decode, printable, read_bytes
 from busk.instruments import KINDS
-from busk.scene.scene import Listener, Player, Scene
+from busk.instruments.piece import HitPoint, Piece
+from busk.scene.check import check_scene
+from busk.scene.parameters import Typed, build, show
+from busk.scene.scene import FORMAT_VERSION, Listener, Player, Scene
+
+_BUNDLED = Path(__file__).parent / "bundled"
+_MOST_MEGABYTES = 1
+_SECTIONS = ("version", "players", "pieces", "listener")
+
+Tables = dict[str, Any]
+
+
+def bundled_scenes() -> list[str]:
+    return sorted(path.stem for path in _BUNDLED.glob("*.toml"))
+
+
+def scene_path(on: str | Path) -> Path:
+    """The file of a bundled scene's name, or else the path itself."""
+    if isinstance(on, str) and on in bundled_scenes():
+        return _BUNDLED / f"{on}.toml"
+    path = Path(on)
+    if not path.suffix and not path.is_file():
+        raise BuskError(
+            f'There is no scene "{on}". {suggest(str(on), bundled_scenes())} Or name a .toml file.'
+        )
+    return path
 
 
 def load_scene(on: str | Path = "kit", overrides: Mapping[str, object] | None = None) -> Scene:
-    path = Path(__file__).parent / "bundled" / "kit.toml" if on == "kit" else Path(on)
-    data = tomllib.loads(path.read_text())
-    for key, value in (overrides or {}).items():
-        name, parameter = key.split(".")
-        table = data["players"].get(name) or data["pieces"].get(name) or data.setdefault(name, {})
-        table[parameter] = value
-    return Scene(
-        name=str(on),
-        players=msgspec.convert(data["players"], dict[str, Player]),
-        pieces={name: msgspec.convert(table, KINDS[table["kind"]]) for name, table in data["pieces"].items()},
-        listener=msgspec.convert(data.get("listener", {}), Listener),
+    """`overrides` has keys such as `snare.position_m`, and values of their type or as `--set` takes them."""
+    text = decode(read_bytes(scene_path(on), limit_mb=_MOST_MEGABYTES))
+    return parse_scene(text, str(on), overrides)
+
+
+def parse_scene(text: str, name: str, overrides: Mapping[str, object] | None = None) -> Scene:
+    tables = _sections(text, name)
+    scene = _scene(tables, name, name)
+    if not overrides:
+        return scene
+    # The file was sound by itself, so any fault from here on is an override's.
+    for key, value in overrides.items():
+        _override(tables, key, value, f"{name}, with --set")
+    return _scene(tables, name, f"{name}, with --set")
+
+
+def _sections(text: str, name: str) -> Tables:
+    try:
+        tables = tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        fault = "it nests too deeply" if isinstance(error, RecursionError) else error
+        raise BuskError(
+            f"{name}: not a TOML scene: {fault}. `busk list kit -o my.toml` writes one to copy."
+        ) from None
+    for key in tables:
+        if key not in _SECTIONS:
+            raise BuskError(
+                f'{name}: a scene has no key "{printable(key, most=40)}". {suggest(key, _SECTIONS)}'
+            )
+    if "version" not in tables:
+        raise BuskError(f"{name}: the version is missing. Make the first line: version = {FORMAT_VERSION}")
+    if tables["version"] != FORMAT_VERSION:
+        found = printable(show(tables["version"]), most=40)
+        raise BuskError(
+            f"{name}: version is {found}, and this busk reads {FORMAT_VERSION}. Correct it, or upgrade busk."
+        )
+    return {
+        "players": _tables(tables.get("players") or {"drummer": {}}, f"{name}: players"),
+        "pieces": _tables(tables.get("pieces", {}), f"{name}: pieces"),
+        "listener": _table(tables.get("listener", {}), f"{name}: listener"),
+    }
+
+
+def _table(value: object, place: str) -> Tables:
+    if not isinstance(value, dict):
+        raise BuskError(
+            f"{place} is {printable(show(value), most=60)}. Make it a table, under a heading in [ ]."
+        )
+    return value
+
+
+def _tables(value: object, place: str) -> dict[str, Tables]:
+    return {key: _table(table, f"{place}.{printable(key)}") for key, table in _table(value, place).items()}
+
+
+def _override(tables: Tables, key: str, value: object, place: str) -> None:
+    owners = tables["pieces"] | tables["players"] | {"listener": tables["listener"]}
+    owner, *path = key.strip().split(".")
+    if not path:
+        raise BuskError(
+            f'{place}: "{key}" names no parameter. Write NAME.PARAMETER=VALUE; `busk list` shows them.'
+        )
+    if owner not in owners:
+        raise BuskError(f'{place}: nothing in the scene is called "{owner}". {suggest(owner, owners)}')
+    table = owners[owner]
+    for step in path[:-1]:
+        table = _table(table.setdefault(step, {}), f"{place}: {owner}.{step}")
+    to_list = getattr(value, "tolist", None)  # NumPy's numbers and arrays
+    table[path[-1]] = Typed(value) if isinstance(value, str) else to_list() if to_list else value
+
+
+def _scene(tables: Tables, name: str, place: str) -> Scene:
+    scene = Scene(
+        name=name,
+        players={
+            key: build(Player, table, f"{place}: {printable(key)}")
+            for key, table in tables["players"].items()
+        },
+        pieces={key: _piece(table, f"{place}: {printable(key)}") for key, table in tables["pieces"].items()},
+        listener=build(Listener, tables["listener"], f"{place}: listener"),
     )
+    check_scene(scene, place)
+    return scene
+
+
+def _piece(table: Tables, place: str) -> Piece:
+    values = dict(table)
+    kind, points = values.pop("kind", None), _tables(values.pop("hit_points", {}), f"{place}.hit_points")
+    if not isinstance(kind, str) or kind not in KINDS:
+        found = "missing" if kind is None else printable(show(kind), most=40)
+        raise BuskError(f"{place}.kind is {found}. {suggest(str(kind), KINDS)}")
+    piece = build(KINDS[kind], values, place)
+    # A table for one of the kind's own points changes only the keys that it gives.
+    usual = {name: asdict(point) for name, point in piece.usual_hit_points().items()}
+    hit_points = {
+        name: build(HitPoint, usual.get(name, {}) | point, f"{place}.hit_points.{printable(name)}")
+        for name, point in points.items()
+    }
+    return replace(piece, hit_points=hit_points)

@@ -22,7 +22,9 @@ _GS_RHYTHM_PART = re.compile(rb"\x41.\x42\x12\x40([\x10-\x1f])\x15[\x01\x02]", r
 _GS_CHANNELS = (9, *range(9), *range(10, 16))  # GS numbers its parts with the drums first
 _RINGING_S = 8.0  # a grab later than this has nothing left to choke
 
-_DRUM_NAME = re.compile(r"(?<!steel )(?<!steel)drum|\bkit\b|snare|hi.?hat|schlagzeug|bater[ií]a|batteri[ae]", re.I)
+_DRUM_NAME = re.compile(
+    r"(?<!steel )(?<!steel)drum|\bkit\b|snare|hi.?hat|schlagzeug|bater[ií]a|batteri[ae]", re.I
+)
 _GROOVE_NOTES = {22, 26, 35, 36, 37, 38, 40, 42, 44, 46, 51}  # kick, snare, hi-hat and ride
 _KIT_NOTES = _GROOVE_NOTES | set(range(35, 60))
 _DRUM_NOTE_S = 0.26  # editors give a drum's note an eighth at 120 beats a minute, or less
@@ -54,12 +56,16 @@ def read_midi(data: bytes, name: str) -> Score:
             f"the limit is {LONGEST_S / 3600:g}. Delete stray notes, check the tempo, or split the piece."
         )
     channels = {part.channel for part in drums.values()}
-    foot = sorted((move for part in parts if part.channel in channels for move in part.foot), key=lambda m: m[0])
+    foot = sorted(
+        (move for part in parts if part.channel in channels for move in part.foot), key=lambda m: m[0]
+    )
     return Score(
         name=name,
         notes=notes,
         tempo_map=clock.tempo_map(),
-        hihat_controller=Controller(time_s=[time_s for time_s, _ in foot], value=[value for _, value in foot]),
+        hihat_controller=Controller(
+            time_s=[time_s for time_s, _ in foot], value=[value for _, value in foot]
+        ),
         remarks=remarks,
     )
 
@@ -68,7 +74,9 @@ def _parts(track: smf.Track, index: int, clock: Clock) -> list[_Part]:
     packed = np.frombuffer(track.messages, np.int64)
     kinds, channels, firsts = packed >> 16 & 0xF0, packed >> 16 & 0x0F, packed >> 8 & 0xFF
     is_used = (kinds <= smf.PROGRAM) & ((kinds != smf.CONTROLLER) | (firsts == _BANK) | (firsts == _FOOT))
-    title = next((printable(decode(content)) for _, kind, content in track.metas if kind == smf.TRACK_NAME), "")
+    title = next(
+        (printable(decode(content)) for _, kind, content in track.metas if kind == smf.TRACK_NAME), ""
+    )
     is_shared = len(np.unique(channels[kinds == smf.NOTE_ON])) > 1
     end_s = float(clock.seconds(index, np.array([track.end_tick]))[0])
     parts = []
@@ -125,7 +133,9 @@ def _drum_notes(part: _Part) -> list[Note]:
     return [replace(note, map="auto", choke_s=chokes_s.get(index)) for index, note in enumerate(part.notes)]
 
 
-def _find_drums(parts: list[_Part], midi: smf.MidiFile, name: str) -> tuple[dict[int, _Part], tuple[str, ...]]:
+def _find_drums(
+    parts: list[_Part], midi: smf.MidiFile, name: str
+) -> tuple[dict[int, _Part], tuple[str, ...]]:
     """The parts that are drums, by their identity, and a remark if that was a guess."""
     channels = _drum_channels(parts, midi)
     sounding = [part for part in parts if part.notes]

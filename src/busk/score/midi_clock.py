@@ -36,7 +36,9 @@ class Clock:
         for tick, content in self._events(TIME_SIGNATURE):
             if len(content) >= 2 and content[0] and content[1] <= _MOST_BEAT_POWER:
                 metres[tick] = (content[0], 4 / 2 ** content[1])
-        tempos = np.column_stack([self._change_s, self._change_ticks / per_quarter, self._tick_s * per_quarter])
+        tempos = np.column_stack(
+            [self._change_s, self._change_ticks / per_quarter, self._tick_s * per_quarter]
+        )
         return TempoMap(
             tempos=[Tempo(*row) for row in tempos.tolist()],
             metres=[Metre(tick / per_quarter, *metres[tick]) for tick in sorted(metres)],
@@ -48,7 +50,9 @@ class Clock:
         for tick, content in self._events(TEMPO):
             quarter_s[tick] = int.from_bytes(content[:3]) / 1e6
             if not quarter_s[tick]:
-                raise BuskError(f"{name}, tick {tick}: a tempo gives the beat no length. Delete that tempo event.")
+                raise BuskError(
+                    f"{name}, tick {tick}: a tempo gives the beat no length. Delete that tempo event."
+                )
         return {tick: length_s / self._midi.ticks_per_quarter for tick, length_s in quarter_s.items()}
 
     def _events(self, kind: int) -> list[tuple[int, bytes]]:

@@ -37,7 +37,9 @@ class Note(Struct, frozen=True, kw_only=True, gc=False):
     finger: int | None = None
     articulations: tuple[Articulation, ...] = ()
     openness: float | None = None  # of the hi-hat, 0 shut to 1 wide open
-    choke_s: float | None = None  # how long it rings until a hand grabs the cymbal, or the foot shuts the hi-hat
+    choke_s: float | None = (
+        None  # how long it rings until a hand grabs the cymbal, or the foot shuts the hi-hat
+    )
 
 
 @dataclass(frozen=True, kw_only=True)

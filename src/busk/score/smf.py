@@ -11,7 +11,11 @@ TRACK_NAME, END_OF_TRACK, TEMPO, TIME_SIGNATURE = 0x03, 0x2F, 0x51, 0x58
 SYSEX, _ESCAPE, _META = 0xF0, 0xF7, 0xFF
 
 _KEPT = {TRACK_NAME, TEMPO, TIME_SIGNATURE, SYSEX}
-_COMMON_BYTES = {0xF1: 1, 0xF2: 2, 0xF3: 1}  # live messages that some recorders leave in; the others have none
+_COMMON_BYTES = {
+    0xF1: 1,
+    0xF2: 2,
+    0xF3: 1,
+}  # live messages that some recorders leave in; the others have none
 _MOST_TICKS = 2**39  # what fits above a message's three bytes
 _CURE = "Export or download it again."
 
@@ -95,13 +99,19 @@ def _tracks(data: bytes, at: int, count: int) -> list[Track]:
     # Some writers count too few tracks, so go on while there are more. Anything else after them is padding.
     while len(tracks) < count or data.startswith(b"MTrk", at):
         if at + 8 > len(data):
-            raise _FaultError(len(data), f"the file is cut off before track {len(tracks) + 1} of {count}. {_CURE}")
+            raise _FaultError(
+                len(data), f"the file is cut off before track {len(tracks) + 1} of {count}. {_CURE}"
+            )
         end = at + 8 + int.from_bytes(data[at + 4 : at + 8])
         if data.startswith(b"MTrk", at):
-            tracks.append(_track(data[at + 8 : end], at + 8, is_whole=end <= len(data), room=MOST_NOTES - notes))
+            tracks.append(
+                _track(data[at + 8 : end], at + 8, is_whole=end <= len(data), room=MOST_NOTES - notes)
+            )
             notes += tracks[-1].notes
         elif not data[at : at + 4].isalnum():  # chunks of other types are allowed, and skipped
-            raise _FaultError(at, f"track {len(tracks) + 1} of {count} should begin here, and does not. {_CURE}")
+            raise _FaultError(
+                at, f"track {len(tracks) + 1} of {count} should begin here, and does not. {_CURE}"
+            )
         at = end
     return tracks
 
@@ -119,7 +129,9 @@ def _track(data: bytes, offset: int, *, is_whole: bool, room: int) -> Track:
             if tick >= _MOST_TICKS:
                 raise _FaultError(offset + at, f"an event comes after {tick} ticks, far too late. {_CURE}")
             status = data[at]
-            if status >= SYSEX:  # running status outlives these: real files rely on it, whatever the standard says
+            if (
+                status >= SYSEX
+            ):  # running status outlives these: real files rely on it, whatever the standard says
                 kind, content, at = _system_event(data, at, offset)
                 if kind == END_OF_TRACK:
                     break

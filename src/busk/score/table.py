@@ -22,7 +22,18 @@ from busk.score.score import (
 Word = TypeVar("Word", bound=str)
 
 _REQUIRED = ("time_s", "pitch")
-_READ = (*_REQUIRED, "duration_s", "velocity", "part", "limb", "finger", "stroke", "openness", "choke_s", "map")
+_READ = (
+    *_REQUIRED,
+    "duration_s",
+    "velocity",
+    "part",
+    "limb",
+    "finger",
+    "stroke",
+    "openness",
+    "choke_s",
+    "map",
+)
 _RESULTS = ("target", "status", "reason", "contact_time_s", "contact_speed_m_s", "miss_m", "player")
 _NAMES = {plain_word(name): name for name in _READ + _RESULTS} | {
     "time": "time_s",
@@ -41,7 +52,10 @@ _LIMBS: dict[str, Limb] = {limb.lower(): limb for limb in LIMBS} | {
 }
 _SIDES = {"r": "r", "right": "r", "l": "l", "left": "l"}
 _MAPS: dict[str, NoteMap] = {name: name for name in get_args(NoteMap)}
-_STROKES: dict[str, Articulation] = {name: name for name in ARTICULATIONS} | {"diddle": "double", "rim": "rimshot"}
+_STROKES: dict[str, Articulation] = {name: name for name in ARTICULATIONS} | {
+    "diddle": "double",
+    "rim": "rimshot",
+}
 _TWO_WORDS = re.compile(r"\b(?:(cross)\W?stick|(rim)\W?shot|(half)\W?open|(ghost)\W?note)\b")
 _RIVALS = (  # a note has at most one of each group
     {"accent", "ghost"},
@@ -130,7 +144,9 @@ def _whole(row: dict[str, str], column: str, low: int, high: int) -> int | None:
         return None
     value = parse_number(row[column])
     if not (low <= value <= high and value.is_integer()):
-        raise _CellError(f'{column} is "{printable(row[column], most=40)}". Give a whole number from {low} to {high}.')
+        raise _CellError(
+            f'{column} is "{printable(row[column], most=40)}". Give a whole number from {low} to {high}.'
+        )
     return int(value)
 
 

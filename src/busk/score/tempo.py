@@ -37,7 +37,9 @@ class TempoMap:
         for following in self.metres[1:]:
             if following.quarter > quarter:
                 break
-            bars += math.ceil((following.quarter - metre.quarter) / (metre.beats * metre.beat_quarters) - 1e-9)
+            bars += math.ceil(
+                (following.quarter - metre.quarter) / (metre.beats * metre.beat_quarters) - 1e-9
+            )
             metre = following
         bar, beat = divmod(int((quarter - metre.quarter) / metre.beat_quarters), metre.beats)
         return bars + bar + 1, beat + 1

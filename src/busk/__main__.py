@@ -1,0 +1,5 @@
+"""`python -m busk`."""
+
+from busk.cli import main
+
+main()

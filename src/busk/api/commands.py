@@ -1,0 +1,157 @@
+"""`busk.plan` and `busk.play`."""
+
+import time
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal, get_args
+
+from busk.api.matching import WINDOW_S, Matches, miss_m
+from busk.api.request import Prepared, Request, check_number, check_word, input_paths, prepare
+from busk.api.results import FilePath, Plan, Take
+from busk.core.errors import BuskError
+from busk.core.units import SAMPLE_RATE_HZ
+from busk.export.table import NoteRow, planned_rows
+from busk.score.score import LONGEST_S, DrumMap
+
+if TYPE_CHECKING:
+    from busk.engine.recording import Recording
+
+Motion = Literal["physical", "kinematic"]
+
+_RING_S = 2.5  # after the last note
+_LONGEST_LEAD_IN_S = 600.0
+
+
+def plan(
+    source: FilePath | None = None,
+    on: FilePath | None = None,
+    *,
+    from_s: float = 0.0,
+    to_s: float | None = None,
+    speed: float = 1.0,
+    drum_map: DrumMap | None = None,
+    overrides: Mapping[str, object] | None = None,
+) -> Plan:
+    """Choose a limb and a target for each note, without simulating. The arguments are those of `play`."""
+    prepared = prepare(
+        Request(
+            source=source,
+            on=on,
+            from_s=from_s,
+            to_s=to_s,
+            speed=speed,
+            drum_map=drum_map,
+            overrides=overrides,
+        )
+    )
+    rows = planned_rows(prepared.plan)
+    return Plan(notes=rows, report=prepared.report(rows), _inputs=_inputs(source, on))
+
+
+def play(
+    source: FilePath | None = None,
+    on: FilePath | None = None,
+    *,
+    from_s: float = 0.0,
+    to_s: float | None = None,
+    speed: float = 1.0,
+    lead_in_s: float = 1.0,
+    motion: Motion = "physical",
+    drum_map: DrumMap | None = None,
+    overrides: Mapping[str, object] | None = None,
+    progress: Callable[[float], None] | None = None,
+) -> Take:
+    """Have a simulated musician play a score.
+
+    Args:
+        source: A MIDI file or a note table; with none, the bundled example.
+        on: A bundled scene's name, or a scene file.
+        from_s: Where to start, in the score's time.
+        to_s: Where to stop; a note at this very time is not played.
+        speed: 0.5 is half the tempo, at the same pitch.
+        lead_in_s: The time in the take at which `from_s` falls.
+        motion: "kinematic" skips the body's dynamics; the sound still comes from contact.
+        drum_map: "gm" or "roland"; with none, the notes decide.
+        overrides: Values of the scene, as for `--set`: `{"snare.tension_n_per_m": 3000}`.
+        progress: Called now and then with the share of the simulation that is done, from 0 to 1.
+    """
+    check_number("--lead-in", lead_in_s, 0, _LONGEST_LEAD_IN_S)
+    check_word("--motion", motion, get_args(Motion))
+    prepared = prepare(
+        Request(
+            source=source,
+            on=on,
+            from_s=from_s,
+            to_s=to_s,
+            speed=speed,
+            drum_map=drum_map,
+            overrides=overrides,
+        )
+    )
+    start_s = from_s / speed - lead_in_s  # on the strokes' clock
+    recording, elapsed_s = _simulate(prepared, start_s, motion, progress)
+    matches = Matches()
+    for performance in recording.performances:
+        station = performance.station
+        matches.add(station, prepared.plan.strokes[station.name], performance.contacts, start_s)
+    rows, duration_s = _measured_rows(prepared, matches, start_s), len(recording.audio) / SAMPLE_RATE_HZ
+    report = prepared.report(rows) | {
+        **{f"{sort}_contacts": matches.others[sort] for sort in ("extra", "ornament", "buzz", "closing")},
+        "motion": motion,
+        "duration_s": duration_s,
+        "lead_in_s": float(lead_in_s),
+        "sample_rate_hz": SAMPLE_RATE_HZ,
+        "real_time_factor": round(duration_s / elapsed_s, 2),
+    }
+    return Take(notes=rows, report=report, _inputs=_inputs(source, on), _recording=recording)
+
+
+def _inputs(source: FilePath | None, on: FilePath | None) -> tuple[Path, ...]:
+    return tuple(path.absolute() for path in input_paths(source, on))
+
+
+def _simulate(
+    prepared: Prepared, start_s: float, motion: Motion, progress: Callable[[float], None] | None
+) -> tuple["Recording", float]:
+    """The recording, and how long it took to make."""
+    score, strokes, speed = prepared.plan.score, prepared.plan.strokes, prepared.request.speed
+    ends_s = [own[-1].time_s + own[-1].duration_s for own in strokes.values() if own]
+    end_s = max([score.notes[-1].time_s / speed, *ends_s])
+    if end_s - prepared.request.from_s / speed > LONGEST_S:
+        raise BuskError(
+            f"{score.name}: at --speed {speed:g} it would last {(end_s - start_s) / 3600:.1f} hours, and the limit "
+            f"is {LONGEST_S / 3600:g}. Play it faster, or a part of it with --from and --to."
+        )
+    from busk.api.perform import (
+        perform,  # a second or more to import, so only once the input is known to be good
+    )
+
+    began_s = time.perf_counter()
+    recording = perform(
+        prepared.scene,
+        prepared.stations,
+        strokes,
+        start_s=start_s,
+        duration_s=end_s + _RING_S - start_s,
+        motion=motion,
+        progress=progress,
+    )
+    return recording, time.perf_counter() - began_s
+
+
+def _measured_rows(prepared: Prepared, matches: Matches, start_s: float) -> list[NoteRow]:
+    rows = planned_rows(prepared.plan)
+    for index, (row, fate) in enumerate(zip(rows, prepared.plan.notes, strict=True)):
+        if index in matches.notes:
+            contact, target = matches.notes[index]
+            rows[index] = row._replace(
+                contact_time_s=float((contact.time_s + start_s) * prepared.request.speed),
+                contact_speed_m_s=float(contact.speed_m_s),
+                miss_m=miss_m(contact, target),
+            )
+        elif row.status == "played":
+            reason = f"{row.limb} did not touch {row.target} within {WINDOW_S * 1000:.0f} ms"
+            rows[index] = row._replace(status="missed", reason=reason)
+        elif fate.merged_into is not None and fate.merged_into not in matches.notes:
+            rows[index] = row._replace(status="missed", reason="the stroke that was to serve for it missed")
+    return rows

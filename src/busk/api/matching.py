@@ -1,0 +1,85 @@
+"""Which measured contact belongs to which stroke. Nothing here is known to the simulation."""
+
+from bisect import bisect_left, bisect_right
+from collections import Counter
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from busk.core.units import Limb
+from busk.engine.recording import Contact
+from busk.playing.plan import Stroke
+from busk.scene.layout import Station, Target
+
+WINDOW_S = 0.040
+_CLOSING_CLAIM = 0.01  # a quiet closing never takes a contact from a note
+
+_Pairs = tuple[int, int, "_Pairs"] | None
+
+
+@dataclass(kw_only=True)
+class Matches:
+    notes: dict[int, tuple[Contact, Target]] = field(default_factory=dict)  # by the note's index
+    # The other contacts: "ornament", "closing" and "buzz" were asked for, and "extra" were not.
+    others: Counter[str] = field(default_factory=Counter)
+
+    def add(self, station: Station, strokes: list[Stroke], contacts: list[Contact], start_s: float) -> None:
+        """Match one player's contacts, whose clock starts at the strokes' time `start_s`."""
+        groups: dict[tuple[Limb, str], tuple[list[Stroke], list[Contact]]] = {}
+        for stroke in strokes:
+            if stroke.kind not in ("open", "choke"):
+                groups.setdefault((stroke.limb, station.targets[stroke.target].piece), ([], []))[0].append(
+                    stroke
+                )
+        for contact in sorted(contacts, key=lambda contact: contact.time_s):
+            groups.setdefault((contact.limb, contact.piece), ([], []))[1].append(contact)
+        for own_strokes, own_contacts in groups.values():
+            self._add_group(station, own_strokes, own_contacts, start_s)
+
+    def _add_group(
+        self, station: Station, strokes: list[Stroke], contacts: list[Contact], start_s: float
+    ) -> None:
+        times_s = [contact.time_s + start_s for contact in contacts]
+        owners = _pair_up(strokes, times_s)
+        buzz_ends_s = -np.inf
+        for index, contact in enumerate(contacts):
+            stroke = owners.get(index)
+            if stroke is None:
+                self.others["buzz" if times_s[index] <= buzz_ends_s else "extra"] += 1
+            elif stroke.note is None:
+                self.others["closing" if stroke.kind == "close" else "ornament"] += 1
+            else:
+                self.notes[stroke.note] = (contact, station.targets[stroke.target])
+                buzz_ends_s = stroke.time_s + stroke.duration_s
+
+
+def miss_m(contact: Contact, target: Target) -> float:
+    """A foot's place is measured across its pedal."""
+    offset_m = contact.local_m[:2] if target.touch == "pedal" else contact.local_m - target.local_m
+    return float(np.linalg.norm(offset_m))
+
+
+def _pair_up(strokes: list[Stroke], times_s: list[float]) -> dict[int, Stroke]:
+    """The stroke for each contact that has one: one to one, in order, and as close in time as can be.
+
+    It is a sequence alignment, kept to the band of pairs within the window. `best[n]` is the best
+    alignment of the strokes so far with the first n contacts.
+    """
+    best: list[tuple[float, _Pairs]] = [(0.0, None)]
+    for number, stroke in enumerate(strokes):
+        low, high = (
+            bisect_left(times_s, stroke.time_s - WINDOW_S),
+            bisect_right(times_s, stroke.time_s + WINDOW_S),
+        )
+        best += [best[-1]] * (high + 1 - len(best))
+        for index, (score, pairs) in enumerate(best[low:high], start=low):
+            closeness = 1.01 - abs(times_s[index] - stroke.time_s) / WINDOW_S
+            score += closeness * (_CLOSING_CLAIM if stroke.kind == "close" else 1)
+            best[index + 1] = max(
+                best[index + 1], best[index], (score, (index, number, pairs)), key=lambda b: b[0]
+            )
+    owners, pairs = {}, best[-1][1]
+    while pairs:
+        index, number, pairs = pairs
+        owners[index] = strokes[number]
+    return owners

@@ -1,0 +1,164 @@
+"""What `plan` and `play` share: checking the settings, reading the files, and planning."""
+
+import math
+import os
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from numbers import Real
+from pathlib import Path
+from typing import Any, get_args
+
+import msgspec
+
+from busk import __version__
+from busk.api.results import FilePath
+from busk.core.errors import BuskError, suggest
+from busk.export.report import REPORT_VERSION, count_statuses
+from busk.export.table import NoteRow
+from busk.playing.drum_maps import detect_drum_map
+from busk.playing.plan import Plan
+from busk.playing.planner import plan_score
+from busk.scene.layout import Station, lay_out
+from busk.scene.load import bundled_scenes, load_scene, scene_path
+from busk.scene.scene import Scene
+from busk.score.read import EXAMPLES, read_score
+from busk.score.score import LONGEST_S, DrumMap, Score
+
+_USUAL_SCENE = "kit"
+_SPEEDS = (0.01, 100.0)
+_NOTES_SHOWN = 5  # of each sort that goes wrong; the note table has them all
+
+
+@dataclass(frozen=True, kw_only=True)
+class Request:
+    source: FilePath | None
+    on: FilePath | None
+    from_s: float
+    to_s: float | None
+    speed: float
+    drum_map: DrumMap | None
+    overrides: Mapping[str, object] | None
+
+    def __post_init__(self) -> None:
+        check_number("--from", self.from_s, 0, LONGEST_S)
+        check_number("--speed", self.speed, *_SPEEDS)
+        if self.to_s is not None:
+            check_number("--to", self.to_s, 0, math.inf)
+            if self.to_s <= self.from_s:
+                raise BuskError(
+                    f"--to is {self.to_s:g}, which is not after --from {self.from_s:g}. Give a later time."
+                )
+        if self.drum_map is not None:
+            check_word("--drum-map", self.drum_map, get_args(DrumMap))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Prepared:
+    request: Request
+    scene: Scene
+    stations: list[Station]
+    plan: Plan
+    remarks: list[str]
+
+    def report(self, rows: list[NoteRow]) -> dict[str, Any]:
+        return {
+            "version": REPORT_VERSION,
+            "busk_version": __version__,
+            "source": self.plan.score.name,
+            "scene": self.scene.name,
+            "drum_map": self.plan.drum_map,
+            "from_s": float(self.request.from_s),
+            "to_s": None if self.request.to_s in (None, math.inf) else float(self.request.to_s or 0),
+            "speed": float(self.request.speed),
+            "notes": count_statuses(rows),
+            "remarks": self.remarks + _trouble(self.plan.score, rows),
+        }
+
+
+def check_number(flag: str, value: object, low: float, high: float) -> None:
+    if not (isinstance(value, Real) and low <= float(value) <= high):
+        raise BuskError(
+            f"{flag} is {value!r}. Give a number from {low:g} {'up' if high == math.inf else f'to {high:g}'}."
+        )
+
+
+def check_word(flag: str, value: object, choices: Sequence[str]) -> None:
+    if value not in choices:
+        raise BuskError(f'{flag} is "{value}". {suggest(str(value), choices)}')
+
+
+def input_paths(source: FilePath | None, on: FilePath | None) -> tuple[Path, Path]:
+    """The score's file and the scene's. With no source it is the scene's example, or else the kit's."""
+    scene = _scene_name(on)
+    example = EXAMPLES / f"{scene if scene in bundled_scenes() else _USUAL_SCENE}.csv"
+    return example if source is None else Path(source), scene_path(scene)
+
+
+def prepare(request: Request) -> Prepared:
+    scene = load_scene(_scene_name(request.on), request.overrides)
+    whole = read_score(input_paths(request.source, request.on)[0])
+    if request.source is None:
+        whole = replace(whole, name=f"{Path(whole.name).stem}-example")
+    if request.drum_map:
+        whole = _overrule_map(whole)
+    score = whole.between(request.from_s, math.inf if request.to_s is None else request.to_s)
+    if not score.notes:
+        raise BuskError(
+            f"{whole.name}: no note lies between --from and --to. Its notes run from "
+            f"{whole.notes[0].time_s:g} s to {whole.notes[-1].time_s:g} s; choose times that take some in."
+        )
+    stations = lay_out(scene)
+    plan = plan_score(
+        score, stations, speed=request.speed, drum_map=request.drum_map or detect_drum_map(whole)
+    )
+    remarks = [*whole.remarks, *_choices(request, scene, whole, plan)]
+    return Prepared(request=request, scene=scene, stations=stations, plan=plan, remarks=remarks)
+
+
+def _scene_name(on: FilePath | None) -> str | Path:
+    return _USUAL_SCENE if on is None else on if isinstance(on, str) else Path(os.fspath(on))
+
+
+def _overrule_map(score: Score) -> Score:
+    """Naming a drum map for a file with no drums says that all of it is drums."""
+    has_drums = any(note.map != "pitched" for note in score.notes)
+    return replace(
+        score,
+        notes=[
+            note if has_drums and note.map == "pitched" else msgspec.structs.replace(note, map="auto")
+            for note in score.notes
+        ],
+    )
+
+
+def _choices(request: Request, scene: Scene, score: Score, plan: Plan) -> list[str]:
+    """What busk decided for the user, and how to decide otherwise."""
+    maps, remarks = {note.map for note in score.notes}, []
+    if request.on is None and request.source is not None:
+        remarks.append(f"Chose the scene {scene.name}; --on names another.")
+    if maps == {"pitched"}:
+        remarks.append(
+            f"{score.name} has no drum notes. If its notes are drums after all, add --drum-map gm."
+        )
+    if "auto" in maps and plan.drum_map == "roland" and not request.drum_map:
+        remarks.append("Read the notes as a Roland kit's; --drum-map gm reads them as General MIDI.")
+    parts = {part.casefold() for part in score.parts}
+    remarks += [
+        f'{score.name} has no part "{player.part}" for {name}. {suggest(player.part, score.parts)}'
+        for name, player in scene.players.items()
+        if player.part and player.part.casefold() not in parts
+    ]
+    return remarks
+
+
+def _trouble(score: Score, rows: list[NoteRow]) -> list[str]:
+    """The first few drum notes that are not heard, each where it is; and no reason twice."""
+    shown: Counter[str] = Counter()
+    remarks: dict[str, str] = {}
+    for row in rows:
+        is_lost = row.status not in ("played", "merged") and row.map != "pitched"
+        if is_lost and row.reason not in remarks and shown[row.status] < _NOTES_SHOWN:
+            remarks[row.reason] = f"{score.place(row.time_s)}: {row.reason}."
+            shown[row.status] += 1
+    return list(remarks.values())

@@ -1,0 +1,89 @@
+"""What `plan` and `play` give back, and the files that each can be saved as."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from busk.core.errors import BuskError, suggest
+from busk.core.units import SAMPLE_RATE_HZ, Array
+from busk.export.files import check_writable, write_whole
+from busk.export.report import report_bytes
+from busk.export.table import NoteRow, table_bytes
+
+if TYPE_CHECKING:
+    from busk.engine.recording import Recording
+
+FilePath = str | PathLike[str]
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class Plan:
+    """Which limb plays each note, and where; or why none does."""
+
+    FORMATS: ClassVar[tuple[str, ...]] = (".csv", ".json")
+
+    notes: list[NoteRow]  # the note table
+    report: dict[str, Any]
+    _inputs: tuple[Path, ...] = field(default=())
+
+    def save(self, *paths: FilePath) -> None:
+        """Each path's extension chooses its format. All of the files appear, or none."""
+        outputs = [Path(path) for path in paths]
+        check_outputs(outputs, self.FORMATS, self._inputs)
+        write_whole({path: self._writers()[path.suffix.lower()] for path in outputs})
+
+    def __repr__(self) -> str:
+        counts = ", ".join(f"{count} {status}" for status, count in self.report["notes"].items() if count)
+        return f"<{type(self).__name__} of {self.report['source']}: {counts}>"
+
+    def _writers(self) -> Mapping[str, Callable[[], bytes]]:
+        return {".csv": partial(table_bytes, self.notes), ".json": partial(report_bytes, self.report)}
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class Take(Plan):
+    """A plan as it was really played: its sound, its motion, and each note's measured contact."""
+
+    FORMATS: ClassVar[tuple[str, ...]] = (".html", ".wav", ".flac", ".glb", ".csv", ".json")
+
+    _recording: "Recording"
+
+    @property
+    def audio(self) -> Array:
+        """(n_samples, n_channels), with full scale at 1."""
+        return self._recording.audio
+
+    @property
+    def sample_rate_hz(self) -> int:
+        return SAMPLE_RATE_HZ
+
+    def _writers(self) -> Mapping[str, Callable[[], bytes]]:
+        from busk.export.audio import audio_bytes
+        from busk.export.glb import glb_bytes
+        from busk.export.page import page_bytes
+
+        return {
+            **super()._writers(),
+            ".wav": partial(audio_bytes, self.audio, "WAV"),
+            ".flac": partial(audio_bytes, self.audio, "FLAC"),
+            ".glb": partial(glb_bytes, self._recording),
+            ".html": partial(page_bytes, self._recording, Path(self.report["source"]).stem),
+        }
+
+
+def check_outputs(paths: Iterable[Path], formats: Sequence[str], inputs: Sequence[Path]) -> None:
+    for path in paths:
+        extension = path.suffix.lower()
+        if extension in Take.FORMATS and extension not in formats:
+            raise BuskError(
+                f"{path}: a {extension} file needs a simulation. Use play, or choose {' or '.join(formats)}."
+            )
+        if extension not in formats:
+            fault = (
+                f"busk does not write {extension} files here" if extension else "the name has no extension"
+            )
+            raise BuskError(f"{path}: {fault}. {suggest(extension, formats)}")
+        check_writable(path, inputs)

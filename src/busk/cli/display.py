@@ -1,0 +1,104 @@
+"""What the commands print. Results go to standard output, and remarks to standard error."""
+
+import sys
+import textwrap
+from collections.abc import Sequence
+from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import asdict
+
+from busk.api.results import Plan
+from busk.core.units import LIMBS
+from busk.export.table import NoteRow
+from busk.playing.reach import Reach
+from busk.scene.layout import Station, lay_out
+from busk.scene.load import bundled_scenes
+from busk.scene.scene import Scene
+
+_WIDTH = 110
+
+
+def say(remark: str) -> None:
+    print(remark, file=sys.stderr)
+
+
+def summarise(result: Plan, written: list[Path]) -> None:
+    report = result.report
+    for remark in report["remarks"]:
+        say(remark)
+    counts = ", ".join(f"{count} {status}" for status, count in report["notes"].items() if count)
+    extra = f"; {report['extra_contacts']} extra contacts" if report.get("extra_contacts") else ""
+    say(f"{len(result.notes)} note{'s' * (len(result.notes) != 1)}: {counts}{extra}.")
+    if written:
+        say(f"Wrote {', '.join(map(str, written))}")
+
+
+def print_notes(rows: list[NoteRow]) -> None:
+    heading = ("time_s", "pitch", "velocity", "limb", "target", "stroke", "status", "reason")
+    cells = [
+        (
+            f"{row.time_s:.3f}",
+            str(row.pitch),
+            str(row.velocity),
+            row.limb or "",
+            row.target,
+            row.stroke,
+            row.status,
+            row.reason,
+        )
+        for row in rows
+    ]
+    _print_columns([heading, *cells], numeric=3)
+
+
+def print_scene(scene: Scene) -> None:
+    print(f"Bundled scenes, for --on: {', '.join(bundled_scenes())}")
+    print(f"To edit this one as a file: busk list {scene.name} -o my.toml")
+    for station in lay_out(scene):
+        print(f"\nTargets of {station.name}, and the limbs that reach them:")
+        _print_targets(station)
+    print("\nParameters, for --set:")
+    for name, table in (scene.players | scene.pieces | {"listener": scene.listener}).items():
+        print(
+            "\n"
+            + textwrap.fill(
+                "  ".join(_settings(name, table)),
+                _WIDTH,
+                initial_indent="  ",
+                subsequent_indent="  ",
+                break_long_words=False,
+                break_on_hyphens=False,
+            )
+        )
+
+
+def _print_targets(station: Station) -> None:
+    reach = Reach(station)
+    limbs = {name: " ".join(limb for limb in LIMBS if reach.reaches(limb, name)) for name in station.targets}
+    _print_columns([("", name, reaching or "out of reach") for name, reaching in limbs.items()], numeric=0)
+
+
+def _settings(name: str, table: Struct) -> list[str]:
+    """Each as it would be typed."""
+    return [
+        f"{name}.{key}={_typed(value)}" for key, value in asdict(table).items() if not isinstance(value, dict)
+    ]
+
+
+def _typed(value: object) -> str:
+    if isinstance(value, tuple):
+        return ",".join(map(_typed, value))
+    if isinstance(value, bool):
+        return str(value).lower()
+    return f"{value:g}" if isinstance(value, float) else "" if value is None else str(value)
+
+
+def _print_columns(rows: Sequence[Sequence[str]], *, numeric: int) -> None:
+    """The first `numeric` columns line up on the right."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    line = "  ".join(
+        f"{{:{'>' if index < numeric else '<'}{width or ''}}}" for index, width in enumerate(widths)
+    )
+    for row in rows:
+        print(line.format(*row).rstrip())

@@ -1,0 +1,82 @@
+"""`busk doctor`: each check really uses the thing that it checks."""
+
+import platform
+import tempfile
+from collections.abc import Callable
+from importlib import import_module
+from importlib.metadata import version
+
+import busk
+from busk.core.cache import cache_folder
+
+_REINSTALL = "Reinstall busk: python -m pip install --force-reinstall, with its folder or its git URL."
+
+
+def _libraries() -> str:
+    modules = {
+        "numpy": "numpy",
+        "scipy": "scipy",
+        "numba": "numba",
+        "mujoco-core": "mujoco",
+        "msgspec": "msgspec",
+    }
+    for module in modules.values():
+        import_module(module)
+    return ", ".join(f"{name} {version(name)}" for name in modules)
+
+
+def _sound_files() -> str:
+    import numpy as np
+    import soundfile
+
+    from busk.export.audio import audio_bytes
+
+    audio_bytes(np.zeros((48, 2)), "WAV")
+    audio_bytes(np.zeros((48, 2)), "FLAC")
+    return f"WAV and FLAC, by libsndfile {soundfile.__libsndfile_version__}"
+
+
+def _figure_and_viewer() -> str:
+    from busk.core.built import read_built
+
+    size = sum(len(read_built(name)) for name in ("figure.npz", "page.html", "page.css", "page.js"))
+    return f"{size / 1e6:.1f} MB"
+
+
+def _cache() -> str:
+    folder = cache_folder()
+    folder.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryFile(dir=folder):
+        has_kernels = any(folder.glob("kernels/**/*.nbc"))
+    return f"{folder} ({'has compiled kernels' if has_kernels else 'empty: the first play will compile'})"
+
+
+def _planning() -> str:
+    counts = busk.plan().report["notes"]
+    return f"{counts['played']} of the example's {sum(counts.values())} notes"
+
+
+_CHECKS: dict[str, tuple[Callable[[], str], str]] = {  # each with its cure
+    "libraries": (_libraries, _REINSTALL),
+    "sound files": (_sound_files, "Install libsndfile with your system's package manager."),
+    "figure, viewer": (_figure_and_viewer, _REINSTALL),
+    "cache": (_cache, "Set BUSK_CACHE_DIR to a folder that you may write to, or every run will compile."),
+    "planning": (_planning, _REINSTALL),
+}
+
+
+def examine() -> bool:
+    """Print a line for each check, and say whether all passed."""
+    print(
+        f"busk {busk.__version__}, Python {platform.python_version()}, {platform.system()} {platform.machine()}"
+    )
+    is_healthy = True
+    for name, (check, cure) in _CHECKS.items():
+        try:
+            print(f"ok      {name:<15} {check()}")
+        except (
+            Exception
+        ) as error:  # a broken installation can fail in any way, and the other checks still matter
+            print(f"FAILED  {name:<15} {error}\n{'':<23} {cure}")
+            is_healthy = False
+    return is_healthy

@@ -1,0 +1,82 @@
+"""Files that appear whole or not at all."""
+
+import errno
+import os
+import secrets
+import shutil
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from itertools import count
+from pathlib import Path
+
+from busk.core.errors import BuskError
+
+_CURES = {errno.ENOSPC: "Free some space, or write to another disk.", errno.ENAMETOOLONG: "Shorten the name."}
+
+
+def check_writable(path: Path, inputs: Iterable[Path]) -> None:
+    """Find out now, and not after the long work, whether `write_whole` would refuse or fail."""
+    with _writing(path):
+        if not path.parent.is_dir():
+            raise BuskError(f"{path}: there is no folder {path.parent}. Make it first, or write elsewhere.")
+        if path.exists():
+            if any(source.exists() and path.samefile(source) for source in inputs):
+                raise BuskError(
+                    f"{path}: this output is also an input, and would be lost. Give it another name."
+                )
+            if not path.is_file():
+                raise BuskError(f"{path}: a folder or a device has this name. Give the output another.")
+            if not os.access(path, os.W_OK):
+                raise BuskError(f"{path}: the file is read-only. Allow writing to it, or give another name.")
+        draft = _draft(path)
+        draft.touch(exist_ok=False)
+        draft.unlink()
+
+
+def write_whole(contents: Mapping[Path, Callable[[], bytes]]) -> None:
+    """No file is replaced until all of them are safely on the disk. One is in memory at a time."""
+    drafts: dict[Path, Path] = {}
+    try:
+        for path, make in contents.items():
+            data = make()
+            drafts[path] = _draft(path)
+            with _writing(path):
+                _write(drafts[path], data)
+                if path.exists():
+                    shutil.copymode(path, drafts[path])
+            del data
+        for path, draft in drafts.items():
+            with _writing(path):
+                draft.replace(os.path.realpath(path))
+    finally:
+        for draft in drafts.values():
+            draft.unlink(missing_ok=True)
+
+
+def unused_names(stem: str, extensions: Iterable[str]) -> list[Path]:
+    """In the current folder: `stem`, or else `stem-2` and so on, until every one of them is free."""
+    extensions = list(extensions)
+    stems = (f"{stem}-{number}" if number > 1 else stem for number in count(1))
+    candidates = ([Path(name + extension) for extension in extensions] for name in stems)
+    return next(paths for paths in candidates if not any(map(os.path.lexists, paths)))
+
+
+def _draft(path: Path) -> Path:
+    """Beside the real file, even through a link, since only a rename within one disk is atomic."""
+    return Path(os.path.realpath(path)).with_name(f".busk-{secrets.token_hex(6)}.part")
+
+
+def _write(path: Path, data: bytes) -> None:
+    with path.open("xb") as file:
+        file.write(data)
+        file.flush()
+        os.fsync(file.fileno())
+
+
+@contextmanager
+def _writing(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        cure = _CURES.get(error.errno or 0, "Choose a folder that you may write to.")
+        raise BuskError(f"{path}: cannot be written ({error.strerror}). {cure}") from None

@@ -1,0 +1,75 @@
+"""The note table: one row for each note, whatever became of it."""
+
+import csv
+import io
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from busk.core.sheet import protect
+from busk.core.units import Limb
+from busk.playing.plan import Plan, Status
+from busk.score.score import TIME_DECIMALS
+
+
+class NoteRow(NamedTuple):
+    """Its fields are the table's columns. Times are the score's, and an empty cell is None or ""."""
+
+    time_s: float
+    duration_s: float
+    pitch: int
+    velocity: int
+    part: str
+    limb: Limb | None
+    finger: int | None
+    target: str
+    status: Status
+    reason: str
+    contact_time_s: float | None
+    contact_speed_m_s: float | None
+    miss_m: float | None
+    stroke: str
+    openness: float | None
+    choke_s: float | None
+    map: str
+    player: str
+
+
+def planned_rows(plan: Plan) -> list[NoteRow]:
+    """With all that it takes to play the table again the same."""
+    return [
+        NoteRow(
+            time_s=note.time_s,
+            duration_s=note.duration_s,
+            pitch=note.pitch,
+            velocity=note.velocity,
+            part=note.part,
+            limb=fate.limb or note.limb,
+            finger=None,  # a drummer's hand holds a stick
+            target=fate.target,
+            status=fate.status,
+            reason=fate.reason,
+            contact_time_s=None,
+            contact_speed_m_s=None,
+            miss_m=None,
+            stroke=" ".join(note.articulations),
+            openness=fate.openness,
+            choke_s=fate.choke_s,
+            map=plan.drum_map if note.map == "auto" else note.map,
+            player=fate.player,
+        )
+        for note, fate in zip(plan.score.notes, plan.notes, strict=True)
+    ]
+
+
+def table_bytes(rows: Iterable[NoteRow]) -> bytes:
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow(NoteRow._fields)
+    writer.writerows(map(_cell, row) for row in rows)
+    return text.getvalue().encode()
+
+
+def _cell(value: object) -> object:
+    if isinstance(value, float):
+        return f"{value:.{TIME_DECIMALS}f}".rstrip("0").rstrip(".")
+    return protect(value) if isinstance(value, str) else value

@@ -1,0 +1,124 @@
+"""The faults of a scene that no single value shows."""
+
+import math
+import re
+
+from busk.core.errors import BuskError, suggest
+from busk.core.text import printable
+from busk.instruments.piece import HitPoint, Piece
+from busk.scene.scene import Scene
+
+_DEEPEST = 100  # carriers under one piece
+_MOST_PIECES, _MOST_PLAYERS, _MOST_HIT_POINTS = 200, 16, 32  # each piece is thousands of modes to simulate
+# Animation tools rename nodes that have dots, spaces or slashes, and a dot would split a `--set` name.
+_NAME = re.compile(r"[^\W_][\w-]{0,39}")
+_RESERVED = re.compile(r"listener|(tip|target)(_.*)?")
+
+
+class _FaultError(Exception):
+    """The key, its value and the cure."""
+
+
+def check_scene(scene: Scene, place: str) -> None:
+    try:
+        _check_size(scene)
+        _check_names(scene)
+        for name, piece in scene.pieces.items():
+            _check_owners(scene, name)
+            for point_name, point in piece.hit_points.items():
+                _check_hit_point(piece, point_name, point, f"{name}.hit_points.{point_name}")
+        _check_targets(scene)
+    except _FaultError as fault:
+        raise BuskError(f"{place}: {fault}") from None
+
+
+def _check_size(scene: Scene) -> None:
+    if not any(piece.face() for piece in scene.pieces.values()):
+        raise _FaultError(
+            'there is nothing to play. Add a table such as [pieces.snare], with kind = "snare".'
+        )
+    most_points = max(len(piece.hit_points) for piece in scene.pieces.values())
+    for what, count, most in (
+        ("pieces", len(scene.pieces), _MOST_PIECES),
+        ("players", len(scene.players), _MOST_PLAYERS),
+        ("hit points on one piece", most_points, _MOST_HIT_POINTS),
+    ):
+        if count > most:
+            raise _FaultError(f"there are {count} {what}, and the limit is {most}. Remove some.")
+
+
+def _check_names(scene: Scene) -> None:
+    points = [name for piece in scene.pieces.values() for name in piece.hit_points]
+    for name in (*scene.players, *scene.pieces, *points):
+        if not _NAME.fullmatch(name):
+            raise _FaultError(
+                f'"{printable(name, most=50)}" will not do as a name. Use up to 40 letters, digits, _ and -.'
+            )
+    for name in (*scene.players, *scene.pieces):
+        if _RESERVED.fullmatch(name):
+            raise _FaultError(
+                f'the name "{name}" is kept for the listener, the tips and the targets. Choose another.'
+            )
+        if name in scene.players and name in scene.pieces:
+            raise _FaultError(f'"{name}" is both a player and a piece. Rename one.')
+
+
+def _check_owners(scene: Scene, name: str) -> None:
+    player = scene.pieces[name].player
+    if player and player not in scene.players:
+        raise _FaultError(
+            f'{name}.player is "{printable(player)}", who is not here. {suggest(player, scene.players)}'
+        )
+    chain = [name]
+    while carrier := scene.pieces[chain[-1]].on:
+        if carrier not in scene.pieces:
+            raise _FaultError(
+                f'{chain[-1]}.on is "{printable(carrier)}", which is not here. {suggest(carrier, scene.pieces)}'
+            )
+        if carrier in chain:
+            circle = " on ".join([*chain[chain.index(carrier) :], carrier])
+            raise _FaultError(
+                f'{chain[-1]}.on is "{carrier}", which makes a circle: {circle}. Stand one on the floor.'
+            )
+        if len(chain) > _DEEPEST:
+            raise _FaultError(f"{name} is on a chain of over {_DEEPEST} carriers. Mount it nearer the floor.")
+        chain.append(carrier)
+
+
+def _check_hit_point(piece: Piece, name: str, point: HitPoint, key: str) -> None:
+    if piece.face() is None:
+        raise _FaultError(f"{key} is on hardware, which has no surface to hit. Put it on a drum or a cymbal.")
+    if (radii := math.hypot(*point.at)) > 1:
+        raise _FaultError(
+            f"{key}.at is {list(point.at)}, {radii:.2f} radii out and off the piece. Bring it within 1."
+        )
+    if point.touch == "cross" and not radii:
+        raise _FaultError(
+            f"{key}.at is {list(point.at)}. A cross-stick needs a direction: move it towards the hoop."
+        )
+    was_pedal = piece.usual_hit_points().get(name, HitPoint()).touch == "pedal"
+    if (point.touch == "pedal") != was_pedal:
+        raise _FaultError(
+            f'{key}.touch is "{point.touch}", but a pedal strikes its own point and no other. Remove the key.'
+        )
+
+
+def _check_targets(scene: Scene) -> None:
+    """A target's name, and a MIDI note that a hit point claims, must each lead to one place."""
+    owners: dict[str, str] = {}
+    claims: dict[tuple[str, int], str] = {}
+    for name, piece in scene.pieces.items():
+        points = piece.all_hit_points()
+        for part in (*points, *(pedal.name for pedal in piece.pedals())):
+            if (owner := owners.setdefault(f"{name}_{part}", name)) != name:
+                raise _FaultError(
+                    f'{owner} and {name} would both have a "{name}_{part}". Rename a piece or its hit point.'
+                )
+        for part, pitch in ((part, pitch) for part, point in points.items() for pitch in point.notes):
+            target = f"{name}_{part}"
+            if (
+                first := claims.setdefault((piece.player or next(iter(scene.players)), pitch), target)
+            ) != target:
+                raise _FaultError(
+                    f"{first} and {target} both have {pitch} in their notes. Remove it from one."
+                )

@@ -1,0 +1,35 @@
+"""A scene as a TOML file to edit: every parameter is there, with the values that it takes."""
+
+from msgspec import Struct
+from msgspec.structs import asdict
+
+from busk.scene.parameters import allowed_values, show
+from busk.scene.scene import FORMAT_VERSION, Scene
+
+_OPENING = "# A busk scene. Lengths are in metres: +x is the player's right, +y ahead, +z up."
+_COMMENT_COLUMN = 36
+
+
+def scene_toml(scene: Scene) -> str:
+    tables = [f"{_OPENING}\nversion = {FORMAT_VERSION}"]
+    tables += [_table(("players", name), player) for name, player in scene.players.items()]
+    for name, piece in scene.pieces.items():
+        tables.append(_table(("pieces", name), piece))
+        tables += [
+            _table(("pieces", name, "hit_points", key), point) for key, point in piece.hit_points.items()
+        ]
+    tables.append(_table(("listener",), scene.listener))
+    return "\n\n".join(tables) + "\n"
+
+
+def _table(path: tuple[str, ...], table: Struct) -> str:
+    lines = [f"[{'.'.join(name if name.isascii() else show(name) for name in path)}]"]
+    if kind := table.__struct_config__.tag:
+        lines.append(f"kind = {show(kind)}")
+    allowed = allowed_values(type(table))
+    for key, value in asdict(table).items():
+        if value is not None and not isinstance(value, dict):
+            # TOML, unlike JSON, wants the delete character escaped.
+            setting = f"{key} = {show(value)}".replace("\x7f", "\\u007f")
+            lines.append(f"{setting:<{_COMMENT_COLUMN}} # {allowed[key]}")
+    return "\n".join(lines)
