@@ -29,6 +29,11 @@ class MakeHuman:
         offsets_m[rows[:, 0].astype(int)] = rows[:, 1:] @ TO_BUSK
         return offsets_m
 
+    def reach(self, name: str) -> Array:
+        """From 0 to 1, how much a morph moves each vertex: a soft mask of the feature that it shapes."""
+        distances_m = np.linalg.norm(self.morph_m(name), axis=1)
+        return np.asarray(distances_m / distances_m.max())
+
     def weights(self) -> dict[str, Array]:
         """For each bone of the rig, rows of a vertex's index and its weight."""
         table = json.loads(self._read("rigs/standard/weights.default.json"))["weights"]

@@ -23,6 +23,7 @@ SIDE = [
     ("upperarm_twist", "upperarm", "upperarm01"),
     ("forearm", "upperarm", "lowerarm01"),
     ("forearm_twist", "forearm", "lowerarm02"),
+    ("wrist_twist", "forearm", "lowerarm02"),
     ("hand", "forearm", "wrist"),
     *(
         (f"{finger}{k}", f"{finger}{k - 1}" if k > 1 else "hand", f"finger{number}-{k}")
@@ -33,6 +34,8 @@ SIDE = [
     ("shin", "thigh", "lowerleg01"),
     ("foot", "shin", "foot"),
     ("toes", "foot", "toe2-1"),
+    ("eye", "head", "eye"),
+    ("eyelid", "head", "orbicularis03"),
 ]
 
 
@@ -52,27 +55,43 @@ class Rig:
 
 
 def simplify_rig(human: MakeHuman, vertices_m: Array) -> Rig:
-    bones = TRUNK + [
-        (
-            f"{name}_{side}",
-            parent if parent in ("spine3", "pelvis") else f"{parent}_{side}",
-            f"{source}.{side}",
-        )
-        for side in "RL"
-        for name, parent, source in SIDE
-    ]
+    bones = TRUNK + _side("R") + _side("L")
     names = [name for name, _, _ in bones]
     parents = np.array([names.index(parent) if parent else -1 for _, parent, _ in bones])
     joints_m = {name: human.joint_m(vertices_m, source) for name, _, source in bones}
     joints_m["pelvis"] = (joints_m["thigh_R"] + joints_m["thigh_L"]) / 2
     for side in "RL":
         joints_m[f"upperarm_{side}"] = joints_m[f"upperarm_twist_{side}"]
-    weights = _merge_weights(human, {source: index for index, (_, _, source) in enumerate(bones)})
-    return Rig(names, parents, np.array(list(joints_m.values())), weights)
+        joints_m[f"eyelid_{side}"] = joints_m[f"eye_{side}"]
+        # On the line from elbow to wrist, since that is what they turn about.
+        joints_m[f"wrist_twist_{side}"] = joints_m[f"hand_{side}"]
+        joints_m[f"forearm_twist_{side}"] = (joints_m[f"forearm_{side}"] + joints_m[f"hand_{side}"]) / 2
+    weights = _merge_weights(human, len(bones), {source: index for index, (_, _, source) in enumerate(bones)})
+    rig = Rig(names, parents, np.array(list(joints_m.values())), weights)
+    for side in "RL":
+        _spread_twist(rig, vertices_m, side)
+    return rig
 
 
-def _merge_weights(human: MakeHuman, kept: dict[str, int]) -> Array:
-    weights = np.zeros((len(human.vertices_m), len(kept)))
+def _side(side: str) -> list[tuple[str, str, str]]:
+    trunk = [name for name, _, _ in TRUNK]
+    return [
+        (f"{name}_{side}", parent if parent in trunk else f"{parent}_{side}", f"{source}.{side}")
+        for name, parent, source in SIDE
+    ]
+
+
+def _spread_twist(rig: Rig, vertices_m: Array, side: str) -> None:
+    """Share the forearm's skin among three bones along it, so that a turned palm does not wring it."""
+    bones = [rig.names.index(f"{name}_{side}") for name in ("forearm", "forearm_twist", "wrist_twist")]
+    elbow_m, _, wrist_m = rig.joints_m[bones]
+    along = (vertices_m - elbow_m) @ (wrist_m - elbow_m) / np.sum((wrist_m - elbow_m) ** 2)
+    shares = np.column_stack([np.interp(along, [0.1, 0.5, 0.9], peak) for peak in np.eye(3)])
+    rig.weights[:, bones] = rig.weights[:, bones].sum(axis=1, keepdims=True) * shares
+
+
+def _merge_weights(human: MakeHuman, count: int, kept: dict[str, int]) -> Array:
+    weights = np.zeros((len(human.vertices_m), count))
     for bone, rows in human.weights().items():
         if bone.startswith("toe"):
             bone = f"toe2-1.{bone[-1]}"

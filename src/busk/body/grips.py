@@ -1,27 +1,31 @@
-"""How a hand holds a stick."""
+"""Where a stick lies in a hand."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
 from busk.body.skeleton import Skeleton
 from busk.core.pose import unit
-from busk.core.units import Array
+from busk.core.units import Array, Limb
 
-STICK_LENGTH_M = 0.406
+GripStyle = Literal["matched", "traditional"]
+
+STICK_LENGTH_M = 0.406  # a 5A
 STICK_REACH_M = 0.28  # from the fulcrum to the bead's centre
 STICK_RADIUS_M = 0.0072
 
-# Fulcrum (from the index's knuckle), direction and lift, as (along the hand, to the thumb, out of the palm).
+# The fulcrum from the index's knuckle in metres, the stick's direction, and the way that its tip lifts,
+# in the axes of `hand_axes`. After changing one, fit the fingers again: python -m build_support.fit_fingers
 HOLDS = {
-    "matched": ((0.012, 0.012, 0.036), (0.76, 0.64, 0.08), (-0.3, 0.36, -0.88)),
+    "matched": ((0.012, 0.010, 0.034), (0.72, 0.69, -0.04), (-0.3, 0.3, -0.9)),
     "traditional": ((-0.035, 0.022, 0.018), (0.55, -0.62, 0.56), (0.2, 0.75, 0.63)),
 }
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Grip:
-    """Where the stick lies in the hand of the skeleton at rest."""
+    """The stick in the hand of the skeleton at rest. `fingers.py` closes the fingers round it."""
 
     fulcrum_m: Array
     direction: Array  # from butt to tip
@@ -29,18 +33,22 @@ class Grip:
     palm_normal: Array  # out of the palm
 
 
-def grip(skeleton: Skeleton, limb: str, style: str) -> Grip:
-    side = limb[0]
-    wrist, index, middle, little = (
-        skeleton.joint_m(f"{name}_{side}") for name in ("hand", "index1", "middle1", "little1")
-    )
-    along = unit(middle - wrist)
-    thumbward = unit(index - little - along * ((index - little) @ along))
-    palm = np.cross(thumbward, along) * (1 if side == "R" else -1)
-    fulcrum, direction, lift = np.array(HOLDS[style]) @ np.array([along, thumbward, palm])
+def grip(skeleton: Skeleton, limb: Limb, style: GripStyle) -> Grip:
+    axes = hand_axes(skeleton, limb)
+    fulcrum_m, direction, lift = np.array(HOLDS[style]) @ axes
     return Grip(
-        fulcrum_m=index + fulcrum,
+        fulcrum_m=skeleton.joint_m(f"index1_{limb[0]}") + fulcrum_m,
         direction=unit(direction),
         hinge=unit(np.cross(direction, lift)),
-        palm_normal=palm,
+        palm_normal=axes[2],
     )
+
+
+def hand_axes(skeleton: Skeleton, limb: Limb) -> Array:
+    """Rows: along the hand, towards the thumb, and out of the palm. The two hands' are mirror images."""
+    wrist_m, index_m, middle_m, little_m = (
+        skeleton.joint_m(f"{bone}_{limb[0]}") for bone in ("hand", "index1", "middle1", "little1")
+    )
+    along = unit(middle_m - wrist_m)
+    thumbward = unit(index_m - little_m - along * ((index_m - little_m) @ along))
+    return np.array([along, thumbward, np.cross(thumbward, along) * (1 if limb == "RH" else -1)])

@@ -1,0 +1,104 @@
+/** A camera that glides to a set view and follows its subject, until the user takes hold of it. */
+import * as THREE from "three";
+import { OrbitControls } from "three/addons/controls/OrbitControls.js";
+import type { Take } from "./take";
+import { offsetOf, subjectOf, type View } from "./views";
+
+const FOV_DEG = 34;
+const NEAR_M = 0.04;
+const GLIDE_S = 0.14; // time constants
+const FOLLOW_S = 0.9; // slow enough to ignore single strokes
+const ARRIVED_M = 0.001;
+
+export class CameraRig {
+  readonly camera = new THREE.PerspectiveCamera(FOV_DEG, 1, NEAR_M, 400);
+  /** The view that is held, or null once the user has moved the camera. */
+  view: View | null = null;
+  private readonly orbit: OrbitControls;
+  private readonly subject = new THREE.Vector3();
+  private fovDeg = FOV_DEG;
+  private size = { width: 1, height: 1, covered: 0 };
+
+  constructor(
+    canvas: HTMLCanvasElement,
+    private readonly changed: () => void,
+  ) {
+    this.orbit = new OrbitControls(this.camera, canvas);
+    this.orbit.minDistance = 0.12;
+    this.orbit.maxDistance = 150;
+    this.orbit.maxPolarAngle = 0.56 * Math.PI;
+    this.orbit.addEventListener("start", () => this.release());
+    this.orbit.addEventListener("change", changed);
+  }
+
+  /** `covered` is the height hidden by controls at the bottom; the picture centres on what is left. */
+  resize(width: number, height: number, covered: number): void {
+    this.size = { width, height, covered };
+    this.project();
+  }
+
+  /** Moves round the point looked at, and towards it if `zoom` is under 1. */
+  nudge(yawRad: number, pitchRad: number, zoom = 1): void {
+    this.release();
+    const offset = new THREE.Spherical().setFromVector3(this.camera.position.sub(this.orbit.target));
+    offset.set(offset.radius * zoom, offset.phi - pitchRad, offset.theta + yawRad).makeSafe();
+    this.camera.position.setFromSpherical(offset).add(this.orbit.target);
+    this.orbit.update();
+  }
+
+  /** Moves towards the view for this long (Infinity jumps there), and says whether it has further to go. */
+  advance(take: Take, elapsedS: number, isPlaying: boolean): boolean {
+    const view = this.view;
+    if (!view) return false;
+    this.subject.lerp(subjectOf(view, take), isPlaying ? 1 - Math.exp(-elapsedS / FOLLOW_S) : 1);
+    const target = offsetOf(view, take, view.atM ?? [0, 0, 0]).add(this.subject);
+    const from = offsetOf(view, take, view.fromM);
+    if (view.subject.length === 0) from.setLength(this.distanceToFrame(take, from));
+    const position = from.add(this.subject);
+
+    const share = 1 - Math.exp(-elapsedS / GLIDE_S);
+    this.orbit.target.lerp(target, share);
+    this.camera.position.lerp(position, share);
+    this.camera.lookAt(this.orbit.target);
+    this.fovDeg += share * ((view.fovDeg ?? FOV_DEG) - this.fovDeg);
+    this.camera.near = view.nearM ?? NEAR_M;
+    this.project();
+    return this.camera.position.distanceTo(position) + this.orbit.target.distanceTo(target) > ARRIVED_M;
+  }
+
+  /** Picks up the subject where it is, rather than following it from where the last one was. */
+  aim(view: View, take: Take): void {
+    this.view = view;
+    this.subject.copy(subjectOf(view, take));
+  }
+
+  private release(): void {
+    this.view = null;
+    this.changed();
+  }
+
+  /** The field of view is that of the shorter side, so that an upright phone sees as much as a desktop. */
+  private project(): void {
+    const { width, height, covered } = this.size;
+    const slope = (Math.tan(THREE.MathUtils.degToRad(this.fovDeg / 2)) * (height + covered)) / this.shortSide;
+    this.camera.fov = 2 * THREE.MathUtils.radToDeg(Math.atan(slope));
+    this.camera.setViewOffset(width, height + covered, 0, covered, width, height);
+  }
+
+  private get shortSide(): number {
+    return Math.max(1, Math.min(this.size.width, this.size.height - this.size.covered));
+  }
+
+  /** From how far away, in this direction, the whole of the take's outline fits. */
+  private distanceToFrame(take: Take, from: THREE.Vector3): number {
+    const { width, height, covered } = this.size;
+    const slopePerPixel = (0.92 * Math.tan(THREE.MathUtils.degToRad(FOV_DEG / 2))) / this.shortSide;
+    const [across, up] = [slopePerPixel * width, slopePerPixel * Math.max(1, height - covered)];
+    const toCamera = new THREE.Matrix4().lookAt(from, new THREE.Vector3(), this.camera.up).transpose();
+    const seen = new THREE.Vector3();
+    return take.outline.reduce((distanceM, point) => {
+      const { x, y, z } = seen.subVectors(point, this.subject).applyMatrix4(toCamera);
+      return Math.max(distanceM, z + Math.abs(x) / across, z + Math.abs(y) / up);
+    }, 1);
+  }
+}

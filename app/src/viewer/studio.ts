@@ -1,0 +1,105 @@
+/** The room: a floor that fades into the dark, lamps, and the soft boxes that the metal reflects. */
+import * as THREE from "three";
+
+const BACKDROP = 0x171a20;
+const FLOOR_DEPTH_M = 0.007; // the rug lies on it, and the rug's top is at 0
+
+export class Studio {
+  readonly scene = new THREE.Scene();
+  private readonly rig = new THREE.Group();
+  private readonly casters = [
+    lamp(0xfff0dc, 2.3, [-2.2, 4.2, -3.0]),
+    lamp(0xe8eeff, 0.9, [0.8, 5.0, 1.4]),
+  ] as const;
+
+  constructor(renderer: THREE.WebGLRenderer) {
+    this.scene.background = new THREE.Color(BACKDROP);
+    this.reflect(renderer);
+    castShadows(this.casters[0], 2048, 3);
+    castShadows(this.casters[1], 512, 4);
+    const rim = lamp(0xbcd2ff, 1.1, [3.5, 2.2, 3.0]);
+    this.rig.add(floor());
+    for (const light of [...this.casters, rim]) this.rig.add(light, light.target);
+    this.scene.add(this.rig);
+  }
+
+  /** The reflections live on the GPU alone, so they must be made again if its context is lost. */
+  reflect(renderer: THREE.WebGLRenderer): void {
+    this.scene.environment = reflections(renderer);
+  }
+
+  /** Centres the pool of light on the players, and spends the shadow maps on them alone. */
+  surround(bounds: THREE.Box3): void {
+    const radiusM = bounds.getSize(new THREE.Vector3()).length() / 2;
+    const scale = Math.max(1, radiusM / 1.8);
+    bounds.getCenter(this.rig.position).setY(bounds.min.y - FLOOR_DEPTH_M);
+    this.rig.scale.setScalar(scale);
+    for (const { shadow } of this.casters) {
+      const reachM = 1.25 * radiusM;
+      Object.assign(shadow.camera, { left: -reachM, right: reachM, top: reachM, bottom: -reachM });
+      shadow.camera.far = 10 * scale;
+      shadow.camera.updateProjectionMatrix();
+    }
+  }
+}
+
+function lamp(colour: number, intensity: number, position: THREE.Vector3Tuple): THREE.DirectionalLight {
+  const light = new THREE.DirectionalLight(colour, intensity);
+  light.position.set(...position);
+  light.target.position.y = 0.6;
+  return light;
+}
+
+function castShadows(light: THREE.DirectionalLight, texels: number, blurTexels: number): void {
+  light.castShadow = true;
+  light.shadow.mapSize.setScalar(texels);
+  light.shadow.radius = blurTexels;
+  light.shadow.normalBias = (4.5 * blurTexels) / texels; // as wide as the blur, or surfaces shade themselves
+}
+
+/** A disc that turns transparent towards its edge, so that there is no horizon. */
+function floor(): THREE.Mesh {
+  const radiusM = 5.5;
+  const geometry = new THREE.RingGeometry(0, radiusM, 48, 24).rotateX(-Math.PI / 2);
+  const points = geometry.getAttribute("position");
+  const colours = Array.from({ length: points.count }, (_, i) => {
+    const outM = Math.hypot(points.getX(i), points.getZ(i));
+    return [1, 1, 1, (1 - THREE.MathUtils.smoothstep(outM, 0.8, radiusM)) ** 2];
+  });
+  geometry.setAttribute("color", new THREE.Float32BufferAttribute(colours.flat(), 4));
+  const material = new THREE.MeshLambertMaterial({
+    color: 0x4a4846,
+    vertexColors: true,
+    transparent: true,
+    dithering: true,
+  });
+  const mesh = new THREE.Mesh(geometry, material);
+  mesh.receiveShadow = true;
+  return mesh;
+}
+
+/** Chrome and bronze have no look of their own: they show whatever is round them. */
+function reflections(renderer: THREE.WebGLRenderer): THREE.Texture {
+  const room = new THREE.Scene();
+  room.background = new THREE.Color(0.2, 0.2, 0.22);
+  room.add(
+    softBox(0xfff0dc, 5.0, [-4, 5, -5], 4.5, 3.5),
+    softBox(0xffffff, 1.6, [0, 8, 0], 9, 9),
+    softBox(0xcfdfff, 3.0, [6, 3, 5], 3, 6),
+    softBox(0xffffff, 2.2, [7, 2, -4], 1.6, 7),
+    softBox(0xffe2c0, 2.0, [-6, 3, 5], 3, 5),
+    softBox(0xffffff, 0.04, [0, -2, 0], 14, 14),
+  );
+  const generator = new THREE.PMREMGenerator(renderer);
+  const { texture } = generator.fromScene(room, 0.03, 0.1, 30, { size: 128 });
+  generator.dispose();
+  return texture;
+}
+
+function softBox(colour: number, glow: number, at: THREE.Vector3Tuple, width: number, height: number) {
+  const material = new THREE.MeshBasicMaterial({ color: new THREE.Color(colour).multiplyScalar(glow) });
+  const panel = new THREE.Mesh(new THREE.PlaneGeometry(width, height), material);
+  panel.position.set(...at);
+  panel.lookAt(0, 0, 0);
+  return panel;
+}

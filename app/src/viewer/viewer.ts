@@ -1,0 +1,95 @@
+/** Draws a take on a canvas at a clock's time. It knows nothing of sound, files or buttons. */
+import * as THREE from "three";
+import { CameraRig } from "./camera";
+import { Studio } from "./studio";
+import type { Take } from "./take";
+import type { View } from "./views";
+
+/** Whatever says which moment to show: a sound that is playing, or a live simulation. */
+export interface Clock {
+  readonly timeS: number;
+  readonly isPlaying: boolean;
+}
+
+/** Dispatches "draw" after each frame. It draws only while the clock runs or the camera moves. */
+export class Viewer extends EventTarget {
+  readonly rig: CameraRig;
+  private readonly renderer: THREE.WebGLRenderer;
+  private readonly studio: Studio;
+  private take: Take | null = null;
+  private posedAtS = Number.NaN;
+  private lastFrameMs: number | null = null;
+  private isRequested = false;
+  private jumps = true;
+
+  constructor(
+    private readonly canvas: HTMLCanvasElement,
+    private readonly clock: Clock,
+  ) {
+    super();
+    // The buffer is kept so that the picture can be copied or saved while nothing is being drawn.
+    this.renderer = new THREE.WebGLRenderer({ canvas, antialias: true, preserveDrawingBuffer: true });
+    this.renderer.toneMapping = THREE.NeutralToneMapping;
+    this.renderer.shadowMap.enabled = true;
+    this.renderer.shadowMap.autoUpdate = false;
+    this.studio = new Studio(this.renderer);
+    this.rig = new CameraRig(canvas, () => this.invalidate());
+    canvas.addEventListener("webglcontextrestored", () => {
+      this.studio.reflect(this.renderer);
+      this.posedAtS = Number.NaN;
+      this.invalidate();
+    });
+  }
+
+  /** Replaces what is shown, and leaves the camera where it is. */
+  show(take: Take): void {
+    this.take?.dispose();
+    this.take = take;
+    this.posedAtS = Number.NaN;
+    this.studio.scene.add(take.root);
+    this.studio.surround(take.bounds);
+    this.invalidate();
+  }
+
+  look(view: View, { glide = true } = {}): void {
+    if (!this.take) return;
+    this.rig.aim(view, this.take);
+    this.jumps ||= !glide;
+    this.invalidate();
+  }
+
+  /** Fits the picture to the canvas, of which the bottom `coveredPx` lie behind controls. */
+  resize(coveredPx = 0): void {
+    const [width, height] = [Math.max(1, this.canvas.clientWidth), Math.max(1, this.canvas.clientHeight)];
+    this.renderer.setPixelRatio(Math.min(devicePixelRatio, 2));
+    this.renderer.setSize(width, height, false);
+    this.rig.resize(width, height, coveredPx);
+    this.jumps = true;
+    this.invalidate();
+  }
+
+  /** Asks for a frame. Call it when the clock starts or jumps. */
+  invalidate(): void {
+    if (this.isRequested) return;
+    this.isRequested = true;
+    requestAnimationFrame((nowMs) => this.draw(nowMs));
+  }
+
+  private draw(nowMs: number): void {
+    this.isRequested = false;
+    if (!this.take) return;
+    const { timeS, isPlaying } = this.clock;
+    if (timeS !== this.posedAtS) {
+      this.take.pose(timeS);
+      this.posedAtS = timeS;
+      this.renderer.shadowMap.needsUpdate = true;
+    }
+    const elapsedS = this.jumps ? Number.POSITIVE_INFINITY : (nowMs - (this.lastFrameMs ?? nowMs)) / 1000;
+    const goesOn = this.rig.advance(this.take, elapsedS, isPlaying) || isPlaying;
+    this.jumps = false;
+    this.lastFrameMs = goesOn ? nowMs : null;
+    this.renderer.render(this.studio.scene, this.rig.camera);
+    this.dispatchEvent(new Event("draw"));
+    if (goesOn) this.invalidate();
+  }
+}

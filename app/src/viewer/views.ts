@@ -1,0 +1,60 @@
+/** The set views. Offsets are in busk's axes, from the player: x to their right, y ahead, z up. */
+import * as THREE from "three";
+import type { Take } from "./take";
+
+export interface View {
+  readonly label: string;
+  /** Nodes whose middle the camera looks at and follows. With none, it frames everything. */
+  readonly subject: readonly string[];
+  /** From the subject to the camera. When framing everything only its direction counts. */
+  readonly fromM: THREE.Vector3Tuple;
+  /** From the subject to the point looked at. */
+  readonly atM?: THREE.Vector3Tuple;
+  readonly fovDeg?: number;
+  /** Nothing nearer is drawn, which lets a camera sit inside the head. */
+  readonly nearM?: number;
+  /** Changes sides with a left-handed kit. */
+  readonly mirrors?: boolean;
+}
+
+export const VIEWS = {
+  stage: { label: "Stage", subject: [], fromM: [-1, 0.62, 0.55], mirrors: true },
+  front: { label: "Front", subject: [], fromM: [0, 1, 0.36] },
+  side: { label: "Side", subject: [], fromM: [-1, -0.12, 0.14], mirrors: true },
+  above: { label: "Above", subject: [], fromM: [0, -0.12, 1] },
+  drummer: {
+    label: "Drummer",
+    subject: ["head"],
+    fromM: [0, -0.02, 0.2],
+    atM: [0, 0.55, -0.36],
+    fovDeg: 74,
+    nearM: 0.25,
+  },
+  "right-hand": { label: "Right hand", subject: ["middle1_R"], fromM: [0.5, -0.12, 0.36], atM: [0, 0.06, 0] },
+  "left-hand": { label: "Left hand", subject: ["middle1_L"], fromM: [-0.55, -0.2, 0.22], atM: [0, 0.06, 0] },
+  feet: {
+    label: "Feet",
+    subject: ["toes_R", "toes_L"],
+    fromM: [-0.75, -1.05, 0.3],
+    atM: [0, 0, 0.1],
+    mirrors: true,
+  },
+} as const satisfies Record<string, View>;
+
+export type ViewName = keyof typeof VIEWS;
+
+export function isViewName(name: string): name is ViewName {
+  return Object.hasOwn(VIEWS, name);
+}
+
+export function subjectOf(view: View, take: Take): THREE.Vector3 {
+  if (view.subject.length === 0) return take.bounds.getCenter(new THREE.Vector3());
+  const sum = view.subject.reduce((total, name) => total.add(take.locate(name)), new THREE.Vector3());
+  return sum.divideScalar(view.subject.length);
+}
+
+/** An offset of a view, in the scene's axes. */
+export function offsetOf(view: View, take: Take, [x, y, z]: THREE.Vector3Tuple): THREE.Vector3 {
+  const side = view.mirrors && take.isMirrored ? -1 : 1;
+  return new THREE.Vector3(side * x, z, -y).applyQuaternion(take.station.quaternion);
+}

@@ -1,0 +1,204 @@
+"""glTF 2.0's binary format. This is the only place where y is up."""
+
+import json
+import struct
+from collections import defaultdict
+from typing import Any
+
+import numpy as np
+
+from busk.core.mesh import Material, Mesh, linear_rgb, merge
+from busk.core.units import Array
+from busk.export.stage.nodes import Channel, Node, Skin, Track
+
+Json = dict[str, Any]
+
+COMPONENT_TYPES = {"uint8": 5121, "int16": 5122, "uint16": 5123, "uint32": 5125, "float32": 5126}
+ELEMENT_TYPES = {1: "SCALAR", 3: "VEC3", 4: "VEC4", 16: "MAT4"}
+VERTICES, INDICES = 34962, 34963  # what a buffer view is for
+STILL = 1e-5  # a track that moves less than this, in metres or in a quaternion's components, is left out
+
+
+def encode_glb(roots: list[Node], duration_s: float) -> bytes:
+    """One scene of these trees, with all their tracks in one animation of at least this length."""
+    document = _Document([node for root in roots for node in root.walk()])
+    document.hold(roots[0], duration_s)
+    return document.pack(roots)
+
+
+class _Document:
+    def __init__(self, nodes: list[Node]) -> None:
+        self._tables: dict[str, list[Json]] = defaultdict(list)
+        self._animation: Json = {"name": "take", "channels": [], "samplers": []}
+        self._binary = bytearray()
+        self._nodes = {node: index for index, node in enumerate(nodes)}
+        self._materials: dict[Material, int] = {}
+        self._clocks: dict[int, tuple[int, Array, Array]] = {}
+        for node in nodes:
+            self._add("nodes", self._node(node))
+
+    def hold(self, node: Node, duration_s: float) -> None:
+        """Keep a still node still until the end, so that the animation lasts even if nothing moves."""
+        time_s = np.array([0.0, max(duration_s, 0.001)])
+        self._animate(node, "translation", Track(time_s, np.tile(node.pose.position_m, (2, 1))))
+
+    def pack(self, roots: list[Node]) -> bytes:
+        extensions = {name for entry in self._tables["materials"] for name in entry.get("extensions", ())}
+        root = {
+            "asset": {"version": "2.0", "generator": "busk"},
+            "extensionsUsed": sorted(extensions),
+            "scene": 0,
+            "scenes": [{"nodes": [self._nodes[node] for node in roots]}],
+            "animations": [self._animation],
+            "buffers": [{"byteLength": len(self._binary)}],
+            **self._tables,
+        }
+        text = json.dumps(_without_empties(root), separators=(",", ":"), allow_nan=False).encode()
+        text += b" " * (-len(text) % 4)
+        header = struct.pack("<4sII", b"glTF", 2, 28 + len(text) + len(self._binary))
+        text_header = struct.pack("<I4s", len(text), b"JSON")
+        binary_header = struct.pack("<I4s", len(self._binary), b"BIN\0")
+        return b"".join([header, text_header, text, binary_header, self._binary])
+
+    def _add(self, table: str, entry: Json) -> int:
+        self._tables[table].append(entry)
+        return len(self._tables[table]) - 1
+
+    def _node(self, node: Node) -> Json:
+        # A moving node rests at its first key, so that a viewer with no animation shows a seated player.
+        rest: dict[Channel, Array] = {"translation": node.pose.position_m, "rotation": node.pose.rotation}
+        for channel, track in node.tracks.items():
+            rest[channel] = track.values[0]
+            if abs(track.values - track.values[0]).max() > STILL:
+                self._animate(node, channel, track)
+        entry: Json = {
+            "name": node.name,
+            "children": [self._nodes[child] for child in node.children],
+            "extras": node.extras,
+        }
+        if node.meshes:
+            primitives = [self._primitive(mesh) for mesh in merge(node.meshes)]
+            entry["mesh"] = self._add("meshes", {"name": node.name, "primitives": primitives})
+        if node.skin:
+            entry["skin"] = self._skin(node.skin)
+        else:  # a skinned node may have no transform of its own
+            entry |= {channel: _converted(channel, value).tolist() for channel, value in rest.items()}
+        return _without_empties(entry)
+
+    def _primitive(self, mesh: Mesh) -> Json:
+        attributes = {"POSITION": _y_up(mesh.positions_m), "NORMAL": _y_up(mesh.normals)}
+        if mesh.tangents is not None:
+            attributes["TANGENT"] = np.insert(_y_up(mesh.tangents), 3, 1, axis=1)
+        if mesh.tints is not None:
+            attributes["COLOR_0"] = _fixed(np.insert(mesh.tints.clip(0, 1), 3, 1, axis=1), np.uint16)
+        if mesh.bones is not None and mesh.weights is not None:
+            weights = _fixed(mesh.weights, np.uint8)
+            weights[np.arange(len(weights)), weights.argmax(axis=1)] += 255 - weights.sum(1, dtype=np.uint8)
+            attributes |= {"JOINTS_0": (mesh.bones * (weights > 0)).astype(np.uint8), "WEIGHTS_0": weights}
+        indices = mesh.triangles.reshape(-1, 1).astype(np.uint16 if len(mesh.normals) < 65535 else np.uint32)
+        return {
+            "attributes": {
+                name: self._accessor(
+                    data, VERTICES, normalized=name in ("COLOR_0", "WEIGHTS_0"), bounded=name == "POSITION"
+                )
+                for name, data in attributes.items()
+            },
+            "indices": self._accessor(indices, INDICES),
+            "material": self._material(mesh.material),
+        }
+
+    def _material(self, material: Material) -> int:
+        if material not in self._materials:
+            self._materials[material] = self._add("materials", _material_entry(material))
+        return self._materials[material]
+
+    def _skin(self, skin: Skin) -> int:
+        unbind = np.tile(np.eye(4, dtype=np.float32).ravel(), (len(skin.bones), 1))
+        unbind[:, 12:15] = -_y_up(skin.joints_m)
+        joints = [self._nodes[bone] for bone in skin.bones]
+        entry = {"joints": joints, "skeleton": joints[0], "inverseBindMatrices": self._accessor(unbind)}
+        return self._add("skins", entry)
+
+    def _animate(self, node: Node, channel: Channel, track: Track) -> None:
+        clock, is_distinct, _ = self._clock(track.time_s)
+        values = _converted(channel, track.values[is_distinct])
+        if channel == "rotation":
+            values = _fixed(_unflipped(values), np.int16)
+        samplers = self._animation["samplers"]
+        samplers.append({"input": clock, "output": self._accessor(values, normalized=channel == "rotation")})
+        target = {"node": self._nodes[node], "path": channel}
+        self._animation["channels"].append({"sampler": len(samplers) - 1, "target": target})
+
+    def _clock(self, time_s: Array) -> tuple[int, Array, Array]:
+        """The accessor of these times, and which of them differ in single precision, as keys must.
+
+        The array is kept with them so that its id cannot be reused.
+        """
+        if id(time_s) not in self._clocks:
+            rounded_s = time_s.astype(np.float32)
+            is_distinct = np.diff(rounded_s, prepend=-1) > 0
+            accessor = self._accessor(rounded_s[is_distinct, None], bounded=True)
+            self._clocks[id(time_s)] = accessor, is_distinct, time_s
+        return self._clocks[id(time_s)]
+
+    def _accessor(self, data: Array, use: int = 0, *, normalized: bool = False, bounded: bool = False) -> int:
+        view = {"buffer": 0, "byteOffset": len(self._binary), "byteLength": data.nbytes}
+        self._binary += data.tobytes() + bytes(-data.nbytes % 4)
+        entry: Json = {
+            "bufferView": self._add("bufferViews", view | ({"target": use} if use else {})),
+            "componentType": COMPONENT_TYPES[data.dtype.name],
+            "type": ELEMENT_TYPES[data.shape[1]],
+            "count": len(data),
+        }
+        if normalized:
+            entry["normalized"] = True
+        if bounded:
+            entry |= {"min": data.min(axis=0).tolist(), "max": data.max(axis=0).tolist()}
+        return self._add("accessors", entry)
+
+
+def _material_entry(material: Material) -> Json:
+    extensions = {}
+    if material.clearcoat:
+        coat = {"clearcoatFactor": material.clearcoat, "clearcoatRoughnessFactor": 0.08}
+        extensions["KHR_materials_clearcoat"] = coat
+    if material.anisotropy:
+        extensions["KHR_materials_anisotropy"] = {"anisotropyStrength": material.anisotropy}
+    surface = {
+        "baseColorFactor": [*linear_rgb(material.color).tolist(), 1],
+        "metallicFactor": material.metallic,
+        "roughnessFactor": material.roughness,
+    }
+    return _without_empties(
+        {"name": material.name, "pbrMetallicRoughness": surface, "extensions": extensions}
+    )
+
+
+def _without_empties(entry: Json) -> Json:
+    """glTF forbids empty lists and objects."""
+    return {key: value for key, value in entry.items() if value not in ([], {})}
+
+
+def _y_up(vectors: Array) -> Array:
+    """(x, y, z) becomes (x, z, -y); a quaternion's w stays."""
+    turned: Array = vectors[..., [0, 2, 1, 3][: vectors.shape[-1]]].astype(np.float32)
+    turned[..., 2] *= -1
+    return turned
+
+
+def _converted(channel: Channel, values: Array) -> Array:
+    values = _y_up(values)
+    if channel == "rotation":
+        values /= np.sqrt(np.einsum("...i,...i", values, values))[..., None]
+    return abs(values) if channel == "scale" else values
+
+
+def _unflipped(rotations: Array) -> Array:
+    """q and -q are one rotation, but not every reader takes the short way between keys."""
+    flips = np.einsum("ij,ij->i", rotations[1:], rotations[:-1]) < 0
+    rotations[1:][np.cumsum(flips) % 2 == 1] *= -1
+    return rotations
+
+
+def _fixed(values: Array, kind: type[np.integer[Any]]) -> Array:
+    return np.asarray(np.rint(values * np.iinfo(kind).max), kind)

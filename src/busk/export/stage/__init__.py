@@ -1,0 +1,26 @@
+"""Performances as trees of meshes and tracks: what every visual export starts from."""
+
+from busk.engine.recording import Performance
+from busk.export.stage.kit import kit_nodes
+from busk.export.stage.nodes import Node
+from busk.export.stage.player import player_nodes
+
+
+def build_stage(performances: list[Performance]) -> list[Node]:
+    """The roots of the scene. With several players, each name starts with its player's."""
+    roots: list[Node] = []
+    for performance in performances:
+        trees = [_station_node(performance), *kit_nodes(performance), *player_nodes(performance)]
+        prefix = f"{performance.station.name}_" if len(performances) > 1 else ""
+        trees[0].extras["prefix"] = prefix
+        for tree in trees:
+            for node in tree.walk():
+                node.name = prefix + node.name
+        roots += trees
+    return roots
+
+
+def _station_node(performance: Performance) -> Node:
+    """An empty node under the throne, from which a viewer can aim its cameras."""
+    station = performance.station
+    return Node("station", station.pose, extras={"player": station.name, "mirrored": station.is_mirrored})

@@ -1,0 +1,69 @@
+"""The figure: its skin, its bones with their motion, and the sticks in its hands."""
+
+import numpy as np
+
+from busk.body.figure import load_figure
+from busk.body.fingers import FINGERS, finger_angles_rad, finger_rotations
+from busk.body.grips import STICK_REACH_M, GripStyle, grip
+from busk.core.pose import Pose, turn
+from busk.core.shapes import axes_along
+from busk.core.units import HANDS, Limb
+from busk.engine.recording import Performance
+from busk.export.stage.followers import follower_tracks
+from busk.export.stage.nodes import Node, Skin, Track, telling_keys
+from busk.instruments.looks import furniture
+
+FINGER_TOLERANCE_RAD = 0.012  # of the stick's angle: a millimetre at the little finger
+
+
+def player_nodes(performance: Performance) -> list[Node]:
+    """The skeleton's root, then the skin, which glTF wants outside every tree."""
+    bones, time_s = _bones(performance), performance.time_s
+    tracks = {name: Track(time_s, rotation) for name, rotation in performance.bone_rotation.items()}
+    tracks |= follower_tracks(performance)
+    for hand in HANDS:
+        style: GripStyle = "traditional" if hand == performance.station.traditional_hand else "matched"
+        tracks |= _finger_tracks(performance, hand, style)
+        bones[f"hand_{hand[0]}"].children.append(_stick_node(performance, hand, style))
+    for name, track in tracks.items():
+        bones[name].tracks["rotation"] = track
+    bones["pelvis"].tracks["translation"] = Track(time_s, performance.root_position_m)
+    skin = Skin(list(bones.values()), performance.skeleton.joints_m)
+    return [bones["pelvis"], Node("figure", meshes=list(load_figure().meshes.values()), skin=skin)]
+
+
+def _bones(performance: Performance) -> dict[str, Node]:
+    skeleton = performance.skeleton
+    bones: list[Node] = []
+    for name, parent, joint_m in zip(skeleton.names, skeleton.parents, skeleton.joints_m, strict=True):
+        bones.append(Node(name, Pose(joint_m - skeleton.joints_m[parent] * (parent >= 0))))
+        if parent >= 0:
+            bones[parent].children.append(bones[-1])
+    return {bone.name: bone for bone in bones}
+
+
+def _stick_node(performance: Performance, hand: Limb, style: GripStyle) -> Node:
+    hold = grip(performance.skeleton, hand, style)
+    return Node(
+        f"stick_{hand}",
+        Pose(hold.fulcrum_m - performance.skeleton.joint_m(f"hand_{hand[0]}")),
+        [furniture.stick().placed(axes_along(hold.direction))],
+        [Node(f"tip_{hand}", Pose(STICK_REACH_M * hold.direction))],
+        {"rotation": Track(performance.time_s, turn(hold.hinge, performance.stick_angle_rad[hand]))},
+    )
+
+
+def _finger_tracks(performance: Performance, hand: Limb, style: GripStyle) -> dict[str, Track]:
+    """Fifteen bones follow three signals, so it is the signals that are thinned."""
+    signals = [
+        performance.stick_angle_rad[hand],
+        performance.hand_opening[hand],
+        performance.hand_pinch[hand],
+    ]
+    keys = telling_keys(performance.time_s, np.column_stack(signals) * [1, 0.2, 0.2], FINGER_TOLERANCE_RAD)
+    time_s, angles_rad = performance.time_s[keys], finger_angles_rad(style, *(s[keys] for s in signals))
+    return {
+        name: Track(time_s, rotation.astype(np.float32))
+        for row, finger in enumerate(FINGERS)
+        for name, rotation in finger_rotations(performance.skeleton, hand, finger, angles_rad[:, row]).items()
+    }

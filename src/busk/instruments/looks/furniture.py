@@ -1,0 +1,49 @@
+"""What is seen but is no piece: the throne, the rug and the sticks."""
+
+import numpy as np
+
+from busk.body.grips import STICK_LENGTH_M, STICK_RADIUS_M, STICK_REACH_M
+from busk.core.mesh import Mesh, linear_rgb
+from busk.core.shapes import lathe, rod
+from busk.instruments.looks.hardware import tripod
+from busk.instruments.looks.materials import BLACK_STEEL, CHROME, HICKORY, VINYL, WOOL
+from busk.instruments.piece import BEAD_RADIUS_M
+
+RUG_THICKNESS_M = 0.006  # below z = 0, which is its top
+THRONE_BEHIND_M = 0.05  # a drummer sits on the front of the seat
+THRONE_SPREAD_M = 0.24
+
+
+def throne(seat_height_m: float) -> list[Mesh]:
+    """In the player's frame, with one leg straight back and so none in the way of the heels."""
+    cushion_m = [(0, -0.085), (0.16, -0.085), (0.172, -0.07), (0.176, -0.045), (0.171, -0.02)]
+    cushion_m += [(0.155, -0.005), (0.12, 0.0), (0, 0.0)]
+    meshes = [
+        lathe(cushion_m, VINYL, 40).shifted((0, 0, seat_height_m)),
+        rod((0, 0, seat_height_m - 0.12), (0, 0, seat_height_m - 0.08), 0.04, BLACK_STEEL),
+        rod((0, 0, 0.08), (0, 0, seat_height_m - 0.1), 0.016, CHROME),
+        *tripod(np.zeros(3), THRONE_SPREAD_M, -np.pi / 2, min(0.28, seat_height_m - 0.14)),
+    ]
+    return [mesh.shifted((0, -THRONE_BEHIND_M, 0)) for mesh in meshes]
+
+
+def rug(radius_m: float) -> Mesh:
+    """Round and braided, with a border."""
+    field, dark, pale, rust = map(linear_rgb, ("#39414f", "#232933", "#a39780", "#7c4134"))
+    border = [dark, dark, pale, dark, rust, rust, dark, pale]
+    braid_m = 0.024
+    radii_m = np.arange(radius_m, braid_m, -braid_m)
+    shades = np.random.default_rng(0).uniform(0.88, 1.12, len(radii_m))
+    colours = [border[i] if i < len(border) else field * shade for i, shade in enumerate(shades)]
+    top_m = [(r_m - inset_m, 0) for r_m in radii_m for inset_m in (0.003, braid_m - 0.003)]
+    tints = [dark, *(colour for colour in colours for _ in range(2)), field]
+    return lathe([(radius_m, -RUG_THICKNESS_M), *top_m, (0, 0)], WOOL, 64, tints)
+
+
+def stick() -> Mesh:
+    """A 5A along z, with its fulcrum at the origin."""
+    butt_m, full_m = STICK_REACH_M + BEAD_RADIUS_M - STICK_LENGTH_M, STICK_RADIUS_M
+    shaft_m = [(0, butt_m), (0.7 * full_m, butt_m + 0.001), (full_m, butt_m + 0.005)]
+    taper_m = [(full_m, -0.11), (0.88 * full_m, -0.07), (0.62 * full_m, -0.03), (0.0032, -0.009)]
+    bead_m = np.array([(0.8, -1.1), (1, 0), (0.75, 0.66), (0.4, 0.92), (0, 1)]) * BEAD_RADIUS_M
+    return lathe([*shaft_m, *np.add([*taper_m, *bead_m], (0, STICK_REACH_M))], HICKORY, 14)
