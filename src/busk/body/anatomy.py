@@ -51,7 +51,7 @@ def arm(skeleton: Skeleton, side: str, grip: Grip, *, is_traditional: bool) -> l
     bend = unit(np.cross(upper, fore)) if upper @ fore < 0.97 else unit(forward - upper * (forward @ upper))
     flex = unit(np.cross(fore, grip.palm_normal))
     palm = np.cross(flex, fore)
-    thumbward = out * -flex
+    thumbward = out * flex
     rests_rad = {
         "rotation": _angle(forward, bend, -out * upper),
         "elbow": _angle(upper, fore, bend),
@@ -62,12 +62,12 @@ def arm(skeleton: Skeleton, side: str, grip: Grip, *, is_traditional: bool) -> l
     rows = [  # name, bone, axis, range, torque, easy angle, ease
         ("shrug", "clavicle", out * Z, (-20, 32), 100, 2, 0.10),
         ("raise", "upperarm", X, (-55, 160), 90, 8, 0.020),
-        ("abduction", "upperarm", -out * Y, (-25, 85), 80, 17, 0.085),
+        ("abduction", "upperarm", -out * Y, (-25, 85), 80, 20, 0.085),
         ("rotation", "upperarm", -out * upper, (-75, 90), 55, 10, 0.020),
         ("elbow", "forearm", bend, (5, 145), 75, 80, 0.012),
-        ("pronation", "hand", -out * fore, (-85, 90), 12, -25 if is_traditional else 62, 0.030),
+        ("pronation", "hand", -out * fore, (-85, 90), 12, -25 if is_traditional else 70, 0.030),
         ("flexion", "hand", flex, (-70, 70), 14, -12, 0.035),
-        ("deviation", "hand", np.cross(fore, thumbward), (-42, 25), 12, -10, 0.055),
+        ("deviation", "hand", np.cross(fore, thumbward), (-42, 25), 12, -14, 0.05),
         ("fingers", "stick", grip.hinge, (-22, 40), 2.5, 0, 0.0),
     ]
     return _limb(side, rows, rests_rad | {"abduction": abduction_rad})

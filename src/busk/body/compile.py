@@ -31,7 +31,7 @@ from busk.core.units import Array
 
 # How much a tool's yaw, pitch and roll matter, in metres at the tip for each radian. The pitch decides
 # whether a shaft meets a rim, so it is held firmly; the arm may choose the rest for its own comfort.
-STICK_AIM = (0.07, 0.45, 0.06)
+STICK_AIM = (0.14, 0.45, 0.06)
 FOOT_AIM = (0.08, 0.15, 0.15)
 
 

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from busk.core.spline import Spline
 from busk.core.units import Array, Limb
 
@@ -35,3 +37,15 @@ class Gesture:
     trunk: Spline  # one channel for each joint of the spine and neck, in radians
     paths: dict[Limb, Spline]
     strikes: dict[Limb, list[Strike]]
+
+
+def aim(yaw_rad: Array | float, pitch_rad: Array | float) -> Array:
+    """The direction that a yaw and a pitch stand for."""
+    level = np.cos(pitch_rad)
+    parts = np.broadcast_arrays(-np.sin(yaw_rad) * level, np.cos(yaw_rad) * level, np.sin(pitch_rad))
+    return np.stack(parts, axis=-1)
+
+
+def azimuth_rad(offset_m: Array) -> Array:
+    """The yaw of a direction."""
+    return np.asarray(np.arctan2(-offset_m[..., 0], offset_m[..., 1]))

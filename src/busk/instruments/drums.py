@@ -99,7 +99,8 @@ class Snare(Drum, frozen=True, kw_only=True, tag="snare"):
             "center": HitPoint(at=(0.0, 0.1)),
             "edge": HitPoint(at=(0.0, 0.7)),
             "rim": HitPoint(at=(0.0, -0.1), touch="rimshot"),
-            "cross": HitPoint(at=(0.35, 0.9), touch="cross"),
+            "cross": HitPoint(at=(0.9, 0.4), touch="cross"),
+            "cross_other": HitPoint(at=(-0.9, 0.4), touch="cross"),  # for the other hand
         }
 
 

@@ -10,6 +10,7 @@ import numpy as np
 from busk.core.spline import Spline
 
 REBOUND = 0.55  # the share of its speed that a tip is expected to keep; the body corrects the rest
+LEAST_GAP_S = 0.004  # between stops, whatever was written
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)

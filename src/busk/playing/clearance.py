@@ -1,4 +1,4 @@
-"""Keeping a stick out of the pieces that it is not playing, and out of the other stick."""
+"""Keeping a stick out of the pieces that it is not playing."""
 
 from dataclasses import dataclass
 from itertools import product
@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from busk.body.grips import STICK_REACH_M
-from busk.core.gesture import N_CHANNELS, PITCH, YAW
+from busk.core.gesture import N_CHANNELS, PITCH, YAW, aim
 from busk.core.units import Array
 from busk.instruments.piece import Face
-from busk.playing.stance import LIFT, Stance, aim, tips_m
+from busk.playing.stance import LIFT, Stance, tips_m
 from busk.scene.layout import Station
 
 MARGIN_M = 0.024  # more than the spacing of the points that stand for a stick, so no plate slips between
@@ -51,21 +51,11 @@ class Clearance:
             if (face := placed.piece.face()) is not None
         ]
         self._routes: dict[tuple[Stance, Stance], Route] = {}
-        self._ceilings_m: dict[tuple[Stance, Stance], float] = {}
 
     def route(self, start: Stance, end: Stance) -> Route:
         if (start, end) not in self._routes:
             self._routes[start, end] = self._find_route(start, end)
         return self._routes[start, end]
-
-    def ceiling_under_m(self, stance: Stance, other: Stance) -> float:
-        """How high a stick may rise before it meets the other hand's, as on a snare under a crossed arm."""
-        if (stance, other) not in self._ceilings_m:
-            own_m = _points_m(stance.pose + _LIFTS_M[:, None] * LIFT)[:, :, None]
-            gaps_m = np.linalg.norm(own_m - _points_m(other.pose), axis=-1) - _RADII_M - _RADII_M[:, None]
-            is_over = other.pose[2] > stance.pose[2] + 0.06
-            self._ceilings_m[stance, other] = _highest_m(gaps_m.min((1, 2)) < MARGIN_M) if is_over else np.inf
-        return self._ceilings_m[stance, other]
 
     def _find_route(self, start: Stance, end: Stance) -> Route:
         straight = start.pose + _ease(_TIMES) * (end.pose - start.pose)

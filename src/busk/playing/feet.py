@@ -8,13 +8,12 @@ import numpy as np
 
 from busk.body.rig import Tool
 from busk.core import gesture, pose
-from busk.core.gesture import FLICK, N_CHANNELS, PITCH, YAW, Strike
+from busk.core.gesture import FLICK, N_CHANNELS, PITCH, YAW, Strike, aim, azimuth_rad
 from busk.core.spline import Spline, total
 from busk.core.units import Array, Limb
-from busk.playing.arcs import Manner, Stop, arcs
+from busk.playing.arcs import LEAST_GAP_S, Manner, Stop, arcs
 from busk.playing.plan import Stroke
-from busk.playing.seat import Seat, azimuth_rad, outward
-from busk.playing.stance import aim
+from busk.playing.seat import Seat, outward
 from busk.scene.layout import PlacedPedal, Station
 
 BEATER_M_S = (0.7, 4.8)  # softest and loudest
@@ -23,7 +22,6 @@ TOES_UP_RAD = np.radians(10)  # the slope of a board at contact
 SHUT_M = 0.0003  # the plates' gap at which a shut hi-hat rests: touching, but with no clash
 CHICK_S, CHICK_M_S2, CHICK_GRIP_PER_S = 0.05, 25.0, 150.0  # a foot leans on the plates that it has clashed
 STEP_OVER_M = 0.065  # the height of a foot between pedals
-LEAST_GAP_S = 0.004
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)

@@ -7,18 +7,18 @@ than a second either way, so a repeated bar gets the same posture every time.
 from collections.abc import Mapping, Sequence
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
-from busk.core.gesture import PITCH, YAW
+from busk.core.gesture import azimuth_rad
 from busk.core.spline import Spline
 from busk.core.units import Array, Limb
 from busk.playing.plan import Stroke
-from busk.playing.seat import HAND_M, UPRIGHT_LEAN_RAD, UPRIGHT_STOOP_RAD, Seat, azimuth_rad
-from busk.playing.stance import aim, tips_m
+from busk.playing.seat import UPRIGHT_LEAN_RAD, UPRIGHT_STOOP_RAD, Seat
+from busk.playing.smoothing import smooth, widen
+from busk.playing.stance import tips_m
 from busk.scene.layout import Station
 
 STEP_S = 0.04
-EASY_REACH = 0.88  # of a straight arm; past it the trunk leans
+EASY_REACH = 0.92  # of a straight arm; past it the trunk leans
 TWIST_SHARE, GAZE_SHARE = 0.5, 0.75  # of the sticks' mean azimuth
 EYES_OVER_SHOULDER_M = 0.24
 NOD_RAD = 0.05
@@ -40,7 +40,9 @@ def posture(
     azimuth = azimuth_rad(work_m).mean(axis=0)
     twist = _smooth(TWIST_SHARE * azimuth, 0.16)
     shove_m = sum(_shove_m(station, seat, hand, pose, twist) for hand, pose in poses.items())
-    sway, lean = (_smooth(_hold_extremes(part, 0.2), 0.12) / seat.back_m for part in np.transpose(shove_m))
+    sway, lean = (
+        _smooth(widen(part, round(0.2 / STEP_S)), 0.12) / seat.back_m for part in np.transpose(shove_m)
+    )
     eyes_m = seat.right_shoulder_m[2] + EYES_OVER_SHOULDER_M - seat.pelvis_m[2]
     # The eyes go to the higher stick, so a cymbal gets a glance.
     down = _smooth(
@@ -63,8 +65,7 @@ def posture(
 
 def _shove_m(station: Station, seat: Seat, hand: Limb, poses: Array, twist_rad: Array) -> Array:
     """How far the shoulder must move, over the floor, for the arm to reach with ease."""
-    wrists_m = poses[:, :3] - HAND_M * aim(poses[:, YAW], poses[:, PITCH])
-    arm_m = station.pose.inverse().point(wrists_m) - seat.shoulder_m(hand, twist_rad)
+    arm_m = station.pose.inverse().point(seat.wrists_m(hand, poses)) - seat.shoulder_m(hand, twist_rad)
     level_m = np.maximum(np.hypot(arm_m[:, 0], arm_m[:, 1]), 1e-6)
     easy_m = np.sqrt(np.maximum((EASY_REACH * seat.arm_m) ** 2 - arm_m[:, 2] ** 2, 0.04))
     return np.asarray(arm_m[:, :2] * (np.clip(level_m - easy_m, 0, 0.25) / level_m)[:, None])
@@ -81,13 +82,4 @@ def _beat(time_s: Array, strokes: Sequence[Stroke]) -> Array:
 
 
 def _smooth(values: Array, width_s: float) -> Array:
-    n = int(3 * width_s / STEP_S) + 1
-    weights = np.exp(-0.5 * (np.arange(-n, n + 1) * STEP_S / width_s) ** 2)
-    return np.convolve(np.pad(values.astype(float), n, mode="edge"), weights / weights.sum(), "valid")
-
-
-def _hold_extremes(values: Array, reach_s: float) -> Array:
-    """Widen each peak and trough, so that smoothing leaves its height."""
-    n = round(reach_s / STEP_S)
-    windows = sliding_window_view(np.pad(values, n, mode="edge"), 2 * n + 1)
-    return np.asarray(np.maximum(windows.max(axis=1), 0) + np.minimum(windows.min(axis=1), 0))
+    return smooth(values, width_s / STEP_S)

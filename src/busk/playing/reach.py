@@ -5,11 +5,11 @@ import math
 import numpy as np
 
 from busk.body.figure import load_figure
-from busk.core.gesture import PITCH, YAW
+from busk.core.gesture import azimuth_rad
 from busk.core.units import FEET, HANDS, Limb
 from busk.playing.feet import reaches_pedal
-from busk.playing.seat import HAND_M, Seat, azimuth_rad, outward
-from busk.playing.stance import TWIST_SHARE, aim, striking
+from busk.playing.seat import Seat, outward
+from busk.playing.stance import TWIST_SHARE, striking
 from busk.scene.layout import Station
 
 LEAN_M = 0.17  # how far leaning and the shoulder blade carry a shoulder
@@ -30,7 +30,7 @@ class Reach:
             for target in station.targets.values():
                 if target.touch != "pedal":
                     stance = striking(station, self._seat, hand, target)
-                    wrist_m = stance.pose[:3] - HAND_M * aim(stance.pose[YAW], stance.pose[PITCH])
+                    wrist_m = self._seat.wrists_m(hand, stance.pose)
                     wrist_m, tip_m = station.pose.inverse().point([wrist_m, stance.tip_m])
                     self._places_m[hand, target.name] = wrist_m.tolist(), tip_m.tolist()
 

@@ -4,23 +4,19 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from busk.body.grips import grip
 from busk.body.skeleton import Skeleton
-from busk.core.units import Array, Limb
+from busk.core.gesture import PITCH, YAW, aim
+from busk.core.units import HANDS, Array, Limb
 from busk.scene.layout import Station
 
 PELVIS_M = np.array([0.0, -0.02, 0.10])  # the hip joints' centre, from the middle of the seat
 UPRIGHT_LEAN_RAD = 0.10  # even an upright drummer tips towards the kit
 UPRIGHT_STOOP_RAD = 0.08
-HAND_M = 0.125  # from the wrist to the fulcrum, along the stick
 
 
 def outward(limb: Limb) -> float:
     return 1.0 if limb.startswith("R") else -1.0
-
-
-def azimuth_rad(offset_m: Array) -> Array:
-    """Anticlockwise from straight ahead."""
-    return np.asarray(np.arctan2(-offset_m[..., 0], offset_m[..., 1]))
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -32,6 +28,7 @@ class Seat:
     arm_m: float  # from shoulder to wrist, straight
     upper_arm_m: float
     leg_m: float  # from hip to ankle, straight
+    wrist_offsets_m: dict[Limb, Array]  # from the fulcrum: along the stick, to its right, and up
 
     @classmethod
     def of(cls, station: Station, skeleton: Skeleton) -> "Seat":
@@ -50,6 +47,7 @@ class Seat:
             arm_m=length_m("upperarm", "forearm") + length_m("forearm", "hand"),
             upper_arm_m=length_m("upperarm", "forearm"),
             leg_m=length_m("thigh", "shin") + length_m("shin", "foot"),
+            wrist_offsets_m={hand: _wrist_offset_m(station, skeleton, hand) for hand in HANDS},
         )
 
     @property
@@ -58,6 +56,19 @@ class Seat:
 
     def shoulder_m(self, limb: Limb, twist_rad: Array | float = 0.0) -> Array:
         return twisted(self.right_shoulder_m * [outward(limb), 1, 1], twist_rad)
+
+    def wrists_m(self, hand: Limb, poses: Array) -> Array:
+        """Where the wrist is, in the poses' own frame, for poses of a stick."""
+        yaw_rad, pitch_rad = poses[..., YAW], poses[..., PITCH]
+        ahead, right, up = self.wrist_offsets_m[hand]
+        axes = aim(yaw_rad, pitch_rad), aim(yaw_rad - np.pi / 2, 0.0), aim(yaw_rad, pitch_rad + np.pi / 2)
+        return np.asarray(poses[..., :3] + ahead * axes[0] + right * axes[1] + up * axes[2])
+
+
+def _wrist_offset_m(station: Station, skeleton: Skeleton, hand: Limb) -> Array:
+    hold = grip(skeleton, hand, "traditional" if hand == station.traditional_hand else "matched")
+    axes = np.array([hold.direction, hold.hinge, np.cross(hold.hinge, hold.direction)])
+    return np.asarray(axes @ (skeleton.joint_m(f"hand_{hand[0]}") - hold.fulcrum_m))
 
 
 def twisted(point_m: Array, twist_rad: Array | float) -> Array:

@@ -9,9 +9,9 @@ from busk.body.rig import Rig
 from busk.core.gesture import Gesture
 from busk.core.spline import Spline
 from busk.core.units import FEET, HANDS, LIMBS
-from busk.playing import hands
-from busk.playing.clearance import Clearance
+from busk.playing.crossing import hand_paths
 from busk.playing.feet import foot_gesture
+from busk.playing.itinerary import itinerary, strikes_of
 from busk.playing.plan import Stroke
 from busk.playing.posture import posture
 from busk.playing.seat import Seat
@@ -22,13 +22,10 @@ def shape_gesture(station: Station, rig: Rig, strokes: Sequence[Stroke], start_s
     """The gesture's clock reads 0 at the strokes' time `start_s`."""
     strokes = [replace(stroke, time_s=stroke.time_s - start_s) for stroke in strokes]
     by_limb = {limb: [stroke for stroke in strokes if stroke.limb == limb] for limb in LIMBS}
-    seat, clearance = Seat.of(station, rig.skeleton), Clearance(station)
-    visits = {hand: hands.itinerary(station, seat, hand, by_limb[hand]) for hand in HANDS}
-    paths = {
-        hand: hands.stick_path(visits[hand], visits[other], clearance)
-        for hand, other in zip(HANDS, reversed(HANDS), strict=True)
-    }
-    strikes = {hand: hands.strikes(visits[hand]) for hand in HANDS}
+    seat = Seat.of(station, rig.skeleton)
+    visits = {hand: itinerary(station, seat, hand, by_limb[hand]) for hand in HANDS}
+    paths = hand_paths(station, seat, visits)
+    strikes = {hand: strikes_of(visits[hand]) for hand in HANDS}
     trunk = posture(station, seat, paths, strokes, [hinge.name for hinge in rig.hinges[: rig.n_trunk]])
     for foot in FEET:
         paths[foot], strikes[foot] = foot_gesture(station, seat, foot, rig.tools[foot], by_limb[foot])

@@ -1,23 +1,26 @@
 """How a hand holds its stick at the moment that it meets a target."""
 
+import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from busk.body.grips import STICK_REACH_M
-from busk.core.gesture import N_CHANNELS, OPENING, PINCH, PITCH, YAW, Z
+from busk.core.gesture import N_CHANNELS, OPENING, PINCH, PITCH, YAW, Z, aim, azimuth_rad
 from busk.core.pose import unit
 from busk.core.units import Array, Limb
 from busk.instruments.piece import SHAFT_RADIUS_M, Face
-from busk.playing.seat import Seat, azimuth_rad, outward, twisted
+from busk.playing.seat import Seat, outward, twisted
 from busk.scene.layout import Placed, Station, Target
 
 # A stick points away from a spot near the elbow. Held from below, it lies more across the body.
-MATCHED_PIVOT_M = np.array([0.29, 0.0, 0.0])
+MATCHED_PIVOT_M = np.array([0.37, 0.03, 0.0])
 TRADITIONAL_PIVOT_M = np.array([0.46, 0.12, 0.0])
 TWIST_SHARE = 0.4  # of a target's azimuth, by which the trunk turns towards it
-BEAD_OFFSET_M = 0.006  # each hand keeps to its own side of a hit point, so that a flam's beads do not meet
-RIM_CLEARANCE_M = 0.017  # of the shaft in an ordinary stroke, enough for the head to give
+READY_M, READY_SPLAY_RAD = 0.07, 0.12  # of a stick that is waiting
+BEAD_OFFSET_M = 0.0075  # each hand keeps to its own side of a hit point, so that a flam's beads do not meet
+RIM_CLEARANCE_M = 0.014  # of the shaft in an ordinary stroke, enough for the head to give
 RIMSHOT_LEAD_M = 0.002  # the bead lands this much before the shaft, or the hoop would take the whole blow
 # What a metre of lift at the tip asks of the hand: mostly a turn of the wrist, and some rise of the forearm.
 LIFT = np.zeros(N_CHANNELS)
@@ -31,26 +34,19 @@ class Stance:
     target: Target | None = None
     normal: Array | None = None  # of the surface at the target, in the world
 
-    @property
+    @cached_property
     def tip_m(self) -> Array:
         return tips_m(self.pose)
 
-    @property
+    @cached_property
     def leverage(self) -> float:
         """The share of the tip's speed, as the stick pitches, that is square to the surface."""
         if self.normal is None:
             return 1.0
         return max(float(aim(self.pose[YAW], self.pose[PITCH] + np.pi / 2) @ self.normal), 0.5)
 
-    def raised(self, lift_m: float) -> "Stance":
-        return Stance(pose=self.pose + lift_m * LIFT)
-
-
-def aim(yaw_rad: Array | float, pitch_rad: Array | float) -> Array:
-    level = np.cos(pitch_rad)
-    return np.stack(
-        np.broadcast_arrays(-np.sin(yaw_rad) * level, np.cos(yaw_rad) * level, np.sin(pitch_rad)), -1
-    )
+    def distance_m(self, other: "Stance") -> float:
+        return math.dist(self.tip_m, other.tip_m)
 
 
 def tips_m(poses: Array) -> Array:
@@ -58,7 +54,7 @@ def tips_m(poses: Array) -> Array:
 
 
 def striking(station: Station, seat: Seat, hand: Limb, target: Target) -> Stance:
-    placed = station.pieces[target.piece]
+    target, placed = suited(station, hand, target), station.pieces[target.piece]
     face = _face(placed)
     yaw_rad = _easy_yaw(station, seat, hand, target.position_m)
     if target.touch == "cross":  # the stick must lie on the head, so nearly across its middle
@@ -91,11 +87,25 @@ def choking(station: Station, seat: Seat, hand: Limb, target: Target) -> Stance:
     return Stance(pose=pose, target=target)
 
 
-def idle(station: Station, seat: Seat, hand: Limb) -> Stance:
-    """The stick over where a snare would be."""
-    tip_m = station.pose.point([0.04 * outward(hand), 0.52, seat.elbow_height_m - 0.1])
-    yaw_rad, pitch_rad = _easy_yaw(station, seat, hand, tip_m), _easy_pitch(station, seat, tip_m)
-    return Stance(pose=_pose(tip_m - STICK_REACH_M * aim(yaw_rad, pitch_rad), yaw_rad, pitch_rad))
+def ready(station: Station, seat: Seat, hand: Limb) -> Stance:
+    """Waiting over the nearest thing to a snare, so that the stick never waits inside a piece."""
+    tip_m = station.pose.point([0.0, 0.54, seat.elbow_height_m - 0.13])
+    near = [t for t in station.targets.values() if t.touch == "tip" and math.dist(t.position_m, tip_m) < 0.3]
+    if near:
+        pose = striking(station, seat, hand, min(near, key=lambda t: math.dist(t.position_m, tip_m))).pose
+    else:
+        yaw_rad, pitch_rad = _easy_yaw(station, seat, hand, tip_m), _easy_pitch(station, seat, tip_m)
+        pose = _pose(tip_m - STICK_REACH_M * aim(yaw_rad, pitch_rad), yaw_rad, pitch_rad)
+    pose[YAW] -= outward(hand) * READY_SPLAY_RAD
+    return Stance(pose=pose + READY_M * LIFT)
+
+
+def suited(station: Station, hand: Limb, target: Target) -> Target:
+    """The target that a hand uses for this one. A cross-stick points away from the hand that lays it down."""
+    if target.touch != "cross":
+        return target
+    twins = [t for t in station.targets.values() if t.piece == target.piece and t.touch == "cross"]
+    return min(twins, key=lambda twin: outward(hand) * twin.local_m[0])
 
 
 def _face(placed: Placed) -> Face:
@@ -124,7 +134,7 @@ def _yaw_near(yaw_rad: float, direction: Array) -> float:
 def _easy_pitch(station: Station, seat: Seat, tip_m: Array) -> float:
     """The hand follows a high or a low target only part of the way, and the stick's slope does the rest."""
     over_elbow_m = tip_m[2] - station.pose.position_m[2] - seat.elbow_height_m
-    return float(np.arcsin(np.clip((0.32 * over_elbow_m - 0.035) / STICK_REACH_M, -0.7, 0.7)))
+    return float(np.arcsin(np.clip((0.32 * over_elbow_m - 0.012) / STICK_REACH_M, -0.7, 0.7)))
 
 
 def _rim_gaps_m(face: Face, tip_m: Array, directions: Array) -> Array:

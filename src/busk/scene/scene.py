@@ -15,7 +15,7 @@ class Player(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
 
     position_m: Position = (0.0, 0.0, 0.0)  # the floor under the throne
     turn_deg: Angle = 0.0
-    seat_height_m: Annotated[float, Meta(ge=0.35, le=0.75)] = 0.52
+    seat_height_m: Annotated[float, Meta(ge=0.35, le=0.75)] = 0.55
     # "left" mirrors the kit and the player; "open" keeps the kit and gives the hi-hat to the left hand.
     setup: Literal["right", "left", "open"] = "right"
     lead: Literal["auto", "right", "left"] = "auto"  # the hand that starts a run; "auto" follows the set-up

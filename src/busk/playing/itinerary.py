@@ -1,0 +1,84 @@
+"""Where a hand stops, and when: at each stroke, and at home in between."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+from busk.core.gesture import Strike
+from busk.core.units import Limb
+from busk.playing.arcs import LEAST_GAP_S, Stop
+from busk.playing.plan import Stroke
+from busk.playing.seat import Seat
+from busk.playing.stance import Stance, choking, ready, striking
+from busk.scene.layout import Station
+
+SOFTEST_M_S, LOUDEST_M_S = 0.45, 5.4  # at the tip; timpanists' strokes run from 1.8 to 4.5 m/s
+BUZZ_SHARE = 0.65  # a pressed stroke lands more gently than a hit of the same loudness
+BUZZ_BOUNCES = 3.0  # 2 e / (1 - e) for a restitution e of 0.6: under a press a, bounces last this times v / a
+REST_AFTER_S = 1.3  # with this long to wait, a hand leaves a far piece and comes home
+FAR_M = 0.36  # from home, at the tip
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Visit:
+    stance: Stance
+    stop: Stop
+
+
+def stick_speed_m_s(velocity: float) -> float:
+    return float(SOFTEST_M_S + (LOUDEST_M_S - SOFTEST_M_S) * (velocity / 127) ** 1.6)
+
+
+def itinerary(station: Station, seat: Seat, hand: Limb, strokes: Sequence[Stroke]) -> list[Visit]:
+    """The first visit and the last are at home."""
+
+    @cache
+    def stance(target: str, is_choke: bool) -> Stance:
+        return (choking if is_choke else striking)(station, seat, hand, station.targets[target])
+
+    home = ready(station, seat, hand)
+    visits = [_resting(home, min(strokes[0].time_s if strokes else 0.0, 0.0) - 1.0)]
+    for stroke, next_s in zip(strokes, [*(s.time_s for s in strokes[1:]), np.inf], strict=False):
+        last, here = visits[-1], stance(stroke.target, stroke.kind == "choke")
+        arrive_s = max(stroke.time_s, last.stop.leave_s + LEAST_GAP_S)
+        is_far = max(home.distance_m(here), home.distance_m(last.stance)) > FAR_M
+        if is_far and arrive_s - last.stop.leave_s > REST_AFTER_S * (2 if here is last.stance else 1):
+            visits.append(_resting(home, last.stop.leave_s + 0.6))
+        visits.append(Visit(stance=here, stop=_stop(stroke, arrive_s, next_s, here)))
+    return [*visits, _resting(home, visits[-1].stop.leave_s + 0.9)]
+
+
+def strikes_of(visits: list[Visit]) -> list[Strike]:
+    found = []
+    for visit in visits:
+        stance, stop = visit.stance, visit.stop
+        if stance.target and stance.normal is not None and stop.speed_m_s:
+            press_s, speed_m_s = stop.leave_s - stop.arrive_s, stop.speed_m_s * stance.leverage
+            found.append(
+                Strike(
+                    time_s=stop.arrive_s,
+                    piece=stance.target.piece,
+                    local_m=stance.target.local_m,
+                    normal=stance.normal,
+                    speed_m_s=speed_m_s,
+                    press_s=press_s,
+                    press_m_s2=BUZZ_BOUNCES * speed_m_s / max(press_s, 0.06) if press_s else 0.0,
+                )
+            )
+    return found
+
+
+def _resting(home: Stance, time_s: float) -> Visit:
+    return Visit(stance=home, stop=Stop(arrive_s=time_s, leave_s=time_s))
+
+
+def _stop(stroke: Stroke, arrive_s: float, next_s: float, stance: Stance) -> Stop:
+    speed_m_s = stick_speed_m_s(stroke.velocity) / stance.leverage
+    if stroke.kind == "hit":
+        return Stop(arrive_s=arrive_s, leave_s=arrive_s, speed_m_s=speed_m_s)
+    gap_s = next_s - arrive_s
+    held_s = max(min(stroke.duration_s, max(gap_s - 0.1, gap_s / 2)), 0.0)
+    speed_m_s = BUZZ_SHARE * speed_m_s if stroke.kind == "buzz" else 0.0
+    return Stop(arrive_s=arrive_s, leave_s=arrive_s + held_s, speed_m_s=speed_m_s)
