@@ -8,7 +8,7 @@ from build_support.makehuman import Array
 from build_support.rig import FINGERS, Rig
 from build_support.surface import Surface, join, ramp, rgb, tubes, unit
 
-SHIRT, TROUSERS = rgb(0x3F7F8C), rgb(0x353C4B)
+SHIRT, TROUSERS = rgb(0x4A7885), rgb(0x41454F)
 UPPER, SOLE = rgb(0x6A6560), rgb(0xE2DDD2)
 SLEEVE_M = 0.16  # from the shoulder joint
 SOLE_M = 0.018
@@ -21,7 +21,7 @@ def under_shirt_m(surface: Surface, rig: Rig) -> Array:
     along_m = (mirrored_m - shoulder_m) @ unit(rig.joint_m("forearm_R") - shoulder_m)
     is_arm = surface.weights @ rig.share("upperarm", "forearm", "wrist", "hand", *FINGERS) > 0.5
     x_m, y_m, z_m = (mirrored_m - rig.joint_m("neck")).T
-    neckline_m = -0.018 - 0.5 * y_m + 4.0 * x_m**2 - z_m
+    neckline_m = -0.024 - 0.46 * y_m + 2.5 * x_m**2 - z_m
     is_head = surface.weights @ rig.share("head", "eye") > 0.5
     return np.where(is_arm, SLEEVE_M - along_m, np.where(is_head, -0.1, neckline_m))
 
@@ -38,7 +38,7 @@ def shirt(tights: Surface, rig: Rig) -> Surface:
 def trousers(tights: Surface, rig: Rig) -> Surface:
     loose = _straight_legged(_draped(tights, passes=25).inflated(0.003), rig)
     z_m, ankle_m, hip_m = loose.points_m[:, 2], rig.joint_m("foot_R")[2], rig.joint_m("pelvis")[2]
-    cloth = loose.cut(np.minimum(z_m - ankle_m - 0.025, hip_m + 0.075 - z_m)).painted(TROUSERS)
+    cloth = loose.cut(np.minimum(z_m - ankle_m - 0.012, hip_m + 0.075 - z_m)).painted(TROUSERS)
     cloth = cloth.inflated(-0.008 * ramp(cloth.points_m[:, 2], hip_m + 0.035, hip_m + 0.075))
     return join([cloth, cloth.hem(0.03)])
 
@@ -70,11 +70,11 @@ def _straight_legged(cloth: Surface, rig: Rig) -> Surface:
 # A shoe's last, from heel to toe: the share of its length, half its width, and its height, in metres.
 LAST = np.array(
     [
-        (0.0, 0.001, 0.07),
-        (0.008, 0.016, 0.085),
-        (0.04, 0.029, 0.102),
-        (0.11, 0.038, 0.112),
-        (0.25, 0.041, 0.118),
+        (0.0, 0.001, 0.06),
+        (0.008, 0.015, 0.08),
+        (0.04, 0.027, 0.112),
+        (0.11, 0.036, 0.13),
+        (0.25, 0.04, 0.134),
         (0.38, 0.043, 0.112),
         (0.5, 0.047, 0.092),
         (0.62, 0.051, 0.073),

@@ -7,7 +7,7 @@ from build_support.makehuman import Array, MakeHuman
 from build_support.rig import Rig
 from build_support.surface import Surface, join, ramp, rgb, tubes, unit
 
-SKIN, LIPS, FLUSH = rgb(0xC4906F), rgb(0xAA6459), rgb(0xC47F68)
+SKIN, LIPS, FLUSH = rgb(0xC0957C), rgb(0xAC7168), rgb(0xC08873)
 # Rings of an eyeball: the angle from the line of sight, in degrees, and the colour there.
 EYE_RINGS = [(110, 0x9A7068), (70, 0xC9ABA2), (45, 0xDDD5CE), (26, 0xE2DDD8), (23.5, 0x241812)]
 EYE_RINGS += [(20, 0x5A3C22), (11, 0x74502B), (9.5, 0x050505), (0.01, 0x050505)]

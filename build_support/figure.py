@@ -19,7 +19,9 @@ MORPHS = {
     "macrodetails/asian-male-young": 0.2,
     "macrodetails/caucasian-male-young": 0.5,
     "macrodetails/universal-male-young-maxmuscle-averageweight": 0.25,
-    "expression/units/caucasian/mouth-corner-puller": 0.3,
+    "expression/units/caucasian/mouth-corner-puller": 0.12,
+    "expression/units/caucasian/mouth-compression": 0.25,
+    "mouth/mouth-angles-up": 0.7,
     "expression/units/caucasian/eye-left-slit": 0.15,
     "expression/units/caucasian/eye-right-slit": 0.15,
 }

@@ -9,15 +9,17 @@ from build_support.surface import Surface, join, ramp, rgb, tubes, unit
 HAIR = rgb(0x33241B)
 # Degrees round the head from the nose, and the hairline's height over the eyes there, in metres.
 HAIRLINE = np.array(
-    [(0, 0.064), (32, 0.066), (46, 0.055), (56, 0.03), (68, 0.012), (72, -0.012), (80, -0.012), (85, 0.02)]
-    + [(104, 0.022), (118, -0.005), (132, -0.045), (155, -0.066), (180, -0.07)]
+    [
+        (0, 32, 46, 56, 68, 72, 80, 85, 104, 118, 132, 155, 180),
+        (0.064, 0.066, 0.055, 0.03, 0.012, -0.012, -0.012, 0.02, 0.022, -0.005, -0.045, -0.066, -0.07),
+    ]
 )
 LOCKS, LOCK_STEPS = 800, 4
 
 
 def above_hairline_m(points_m: Array, rig: Rig) -> Array:
     x_m, y_m, z_m = (points_m - _centre_m(rig)).T
-    return np.asarray(z_m - np.interp(np.degrees(np.arctan2(abs(x_m), y_m)), *HAIRLINE.T))
+    return np.asarray(z_m - np.interp(np.degrees(np.arctan2(abs(x_m), y_m)), *HAIRLINE))
 
 
 def hair(skin: Surface, rig: Rig) -> Surface:

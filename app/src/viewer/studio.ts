@@ -9,7 +9,7 @@ export class Studio {
   private readonly rig = new THREE.Group();
   private readonly casters = [
     lamp(0xfff0dc, 2.3, [-2.2, 4.2, -3.0]),
-    lamp(0xe8eeff, 0.9, [0.8, 5.0, 1.4]),
+    lamp(0xe8eeff, 0.9, [1.2, 5.0, 2.2]),
   ] as const;
 
   constructor(renderer: THREE.WebGLRenderer) {
@@ -81,10 +81,11 @@ function floor(): THREE.Mesh {
 /** Chrome and bronze have no look of their own: they show whatever is round them. */
 function reflections(renderer: THREE.WebGLRenderer): THREE.Texture {
   const room = new THREE.Scene();
-  room.background = new THREE.Color(0.2, 0.2, 0.22);
+  room.background = new THREE.Color(0.26, 0.26, 0.28);
   room.add(
     softBox(0xfff0dc, 5.0, [-4, 5, -5], 4.5, 3.5),
-    softBox(0xffffff, 1.6, [0, 8, 0], 9, 9),
+    softBox(0xffffff, 2.2, [2, 8, -2.5], 2, 6),
+    softBox(0xffffff, 1.6, [-2.5, 8, 3], 6, 2),
     softBox(0xcfdfff, 3.0, [6, 3, 5], 3, 6),
     softBox(0xffffff, 2.2, [7, 2, -4], 1.6, 7),
     softBox(0xffe2c0, 2.0, [-6, 3, 5], 3, 5),

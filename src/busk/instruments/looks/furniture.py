@@ -29,7 +29,7 @@ def throne(seat_height_m: float) -> list[Mesh]:
 
 def rug(radius_m: float) -> Mesh:
     """Round and braided, with a border."""
-    field, dark, pale, rust = map(linear_rgb, ("#39414f", "#232933", "#a39780", "#7c4134"))
+    field, dark, pale, rust = map(linear_rgb, ("#41444c", "#2b2d33", "#857c6b", "#64413a"))
     border = [dark, dark, pale, dark, rust, rust, dark, pale]
     braid_m = 0.024
     radii_m = np.arange(radius_m, braid_m, -braid_m)

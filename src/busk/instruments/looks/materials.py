@@ -5,7 +5,7 @@ from busk.core.mesh import Material
 CHROME = Material("chrome", "#dfe2e6", roughness=0.2, metallic=1.0)
 ALLOY = Material("alloy", "#a9adb3", roughness=0.45, metallic=0.9)
 BLACK_STEEL = Material("black_steel", "#34363b", roughness=0.4, metallic=0.7)
-BRONZE = Material("bronze", "#e6b871", roughness=0.3, metallic=1.0, anisotropy=0.6)
+BRONZE = Material("bronze", "#d2a869", roughness=0.3, metallic=1.0, anisotropy=0.6)
 LACQUER = Material("lacquer", "#9c1c22", roughness=0.45, clearcoat=1.0)
 MAPLE = Material("maple", "#cf9c5c", roughness=0.5, clearcoat=1.0)
 HICKORY = Material("hickory", "#e8c48e", roughness=0.5)

@@ -1,4 +1,4 @@
-"""Footboards, their frames and beaters. A pedal's frame here is on the floor under the foot's ball, +y ahead."""
+"""Footboards, yokes and beaters. A pedal's frame here is on the floor under the foot's ball, +y ahead."""
 
 import numpy as np
 from numpy.typing import ArrayLike

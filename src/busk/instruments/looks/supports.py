@@ -1,4 +1,4 @@
-"""Stands, arms and legs for any layout. Each is the cheapest of many candidates that keeps clear of the rest."""
+"""Stands, arms and legs for any layout. Each is the shortest of many candidates that keeps clear."""
 
 from collections.abc import Mapping
 from typing import Protocol
@@ -81,7 +81,7 @@ class _Rigger:
         return not isinstance(drum, Snare) and bool(clearance_m < FLOOR_TOM_CLEARANCE_M)
 
     def _stand(self, grips_m: Array, reaches_m: tuple[float, ...]) -> tuple[Array, Array]:
-        """A tripod, a column, and a boom of one of these reaches to one of the grips: that grip and its top."""
+        """A tripod, a column and a boom to one of the grips. Returns that grip and the column's top."""
         offsets_m = np.unique(np.concatenate([reach_m * (CLOCK - 0.55 * Z) for reach_m in reaches_m]), axis=0)
         ends_m = np.repeat(grips_m, len(offsets_m), axis=0)
         tops_m = ends_m + np.tile(offsets_m, (len(grips_m), 1))
