@@ -20,8 +20,8 @@ MORPHS = {
     "macrodetails/caucasian-male-young": 0.5,
     "macrodetails/universal-male-young-maxmuscle-averageweight": 0.25,
     "expression/units/caucasian/mouth-corner-puller": 0.12,
-    "expression/units/caucasian/mouth-compression": 0.25,
-    "mouth/mouth-angles-up": 0.7,
+    "expression/units/caucasian/mouth-compression": 0.12,
+    "mouth/mouth-angles-up": 0.5,
     "expression/units/caucasian/eye-left-slit": 0.15,
     "expression/units/caucasian/eye-right-slit": 0.15,
 }

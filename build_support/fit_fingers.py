@@ -53,7 +53,7 @@ class Hand:
         self.weights = np.array([(skin.weights * (skin.bones == i)).sum(axis=1)[is_near] for i in indices])
 
     def posed(self, angles_rad: Array) -> tuple[Array, Array]:
-        """For poses (n, 5, 5): the skin's points (n, n_points, 3), and each finger's joints and tip (n, 5, 4, 3)."""
+        """For n poses: the skin's points, and each finger's three joints and its tip as (n, 5, 4, 3)."""
         points_m, joints_m = np.tile(self.rest_m, (len(angles_rad), 1, 1)), []
         for row, finger in enumerate(FINGERS):
             pose, rotations = Pose(), finger_rotations(self.skeleton, "RH", finger, angles_rad[:, row, None])

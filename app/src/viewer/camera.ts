@@ -1,6 +1,7 @@
 /** A camera that glides to a set view and follows its subject, until the user takes hold of it. */
 import * as THREE from "three";
 import { OrbitControls } from "three/addons/controls/OrbitControls.js";
+import { frame } from "./framing";
 import type { Take } from "./take";
 import { offsetOf, subjectOf, type View } from "./views";
 
@@ -53,7 +54,11 @@ export class CameraRig {
     this.subject.lerp(subjectOf(view, take), isPlaying ? 1 - Math.exp(-elapsedS / FOLLOW_S) : 1);
     const target = offsetOf(view, take, view.atM ?? [0, 0, 0]).add(this.subject);
     const from = offsetOf(view, take, view.fromM);
-    if (view.subject.length === 0) from.setLength(this.distanceToFrame(take, from));
+    if (view.subject.length === 0) {
+      const { middle, distanceM } = frame(take.outline, from, this.halfSlopes);
+      target.copy(middle);
+      from.setLength(distanceM).add(middle).sub(this.subject);
+    }
     const position = from.add(this.subject);
 
     const share = 1 - Math.exp(-elapsedS / GLIDE_S);
@@ -89,16 +94,10 @@ export class CameraRig {
     return Math.max(1, Math.min(this.size.width, this.size.height - this.size.covered));
   }
 
-  /** From how far away, in this direction, the whole of the take's outline fits. */
-  private distanceToFrame(take: Take, from: THREE.Vector3): number {
+  /** The tangents of half the angles that the uncovered picture spans, less a margin. */
+  private get halfSlopes(): THREE.Vector2 {
     const { width, height, covered } = this.size;
-    const slopePerPixel = (0.92 * Math.tan(THREE.MathUtils.degToRad(FOV_DEG / 2))) / this.shortSide;
-    const [across, up] = [slopePerPixel * width, slopePerPixel * Math.max(1, height - covered)];
-    const toCamera = new THREE.Matrix4().lookAt(from, new THREE.Vector3(), this.camera.up).transpose();
-    const seen = new THREE.Vector3();
-    return take.outline.reduce((distanceM, point) => {
-      const { x, y, z } = seen.subVectors(point, this.subject).applyMatrix4(toCamera);
-      return Math.max(distanceM, z + Math.abs(x) / across, z + Math.abs(y) / up);
-    }, 1);
+    const perPixel = (0.9 * Math.tan(THREE.MathUtils.degToRad(FOV_DEG / 2))) / this.shortSide;
+    return new THREE.Vector2(width, Math.max(1, height - covered)).multiplyScalar(perPixel);
   }
 }

@@ -17,7 +17,7 @@ export class Studio {
     this.reflect(renderer);
     castShadows(this.casters[0], 2048, 3);
     castShadows(this.casters[1], 512, 4);
-    const rim = lamp(0xbcd2ff, 1.1, [3.5, 2.2, 3.0]);
+    const rim = lamp(0xbcd2ff, 0.8, [3.5, 1.3, 3.0]);
     this.rig.add(floor());
     for (const light of [...this.casters, rim]) this.rig.add(light, light.target);
     this.scene.add(this.rig);
@@ -89,8 +89,12 @@ function reflections(renderer: THREE.WebGLRenderer): THREE.Texture {
     softBox(0xcfdfff, 3.0, [6, 3, 5], 3, 6),
     softBox(0xffffff, 2.2, [7, 2, -4], 1.6, 7),
     softBox(0xffe2c0, 2.0, [-6, 3, 5], 3, 5),
-    softBox(0xffffff, 0.04, [0, -2, 0], 14, 14),
+    softBox(0xffffff, 0.05, [0, -6, 0], 40, 40),
   );
+  // An upright tube seen from above reflects the floor, and looks like chrome only if that is streaked.
+  for (const angleRad of [0.3, 1.4, 2.7, 3.9, 5.1]) {
+    room.add(softBox(0xfff8f0, 1.1, [4.5 * Math.cos(angleRad), -3, 4.5 * Math.sin(angleRad)], 1.7, 5));
+  }
   const generator = new THREE.PMREMGenerator(renderer);
   const { texture } = generator.fromScene(room, 0.03, 0.1, 30, { size: 128 });
   generator.dispose();

@@ -18,8 +18,8 @@ export interface View {
 }
 
 export const VIEWS = {
-  stage: { label: "Stage", subject: [], fromM: [-1, 0.62, 0.55], mirrors: true },
-  front: { label: "Front", subject: [], fromM: [0, 1, 0.36] },
+  stage: { label: "Stage", subject: [], fromM: [-1, 0.42, 0.5], mirrors: true },
+  front: { label: "Front", subject: [], fromM: [0, 1, 0.5] },
   side: { label: "Side", subject: [], fromM: [-1, -0.12, 0.14], mirrors: true },
   above: { label: "Above", subject: [], fromM: [0, -0.12, 1] },
   drummer: {
@@ -28,10 +28,22 @@ export const VIEWS = {
     fromM: [0, -0.02, 0.2],
     atM: [0, 0.55, -0.36],
     fovDeg: 74,
-    nearM: 0.25,
+    nearM: 0.34,
   },
-  "right-hand": { label: "Right hand", subject: ["middle1_R"], fromM: [0.5, -0.12, 0.36], atM: [0, 0.06, 0] },
-  "left-hand": { label: "Left hand", subject: ["middle1_L"], fromM: [-0.55, -0.2, 0.22], atM: [0, 0.06, 0] },
+  "right-hand": {
+    label: "Right hand",
+    subject: ["middle1_R"],
+    fromM: [0.42, -0.25, 0.42],
+    atM: [0, 0.05, 0],
+    fovDeg: 40,
+  },
+  "left-hand": {
+    label: "Left hand",
+    subject: ["middle1_L"],
+    fromM: [-0.42, -0.36, 0.3],
+    atM: [0, 0.05, 0],
+    fovDeg: 40,
+  },
   feet: {
     label: "Feet",
     subject: ["toes_R", "toes_L"],

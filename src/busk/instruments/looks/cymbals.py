@@ -10,7 +10,7 @@ from busk.instruments.looks.materials import BRONZE, CHROME, RUBBER
 from busk.instruments.piece import Face
 
 SIDES = 56
-RINGS = 30
+RINGS = 22
 THICKNESS_M = 0.0016  # more than a real plate's, so that its edge shows
 TILTER_M = 0.085  # from the top of the bell down to the joint that sets the tilt
 
@@ -32,7 +32,7 @@ def hihat(piece: HiHat) -> Look:
         _upright(top_m + 0.012, top_m + 0.05, 0.009),
         rod((0, 0, top_m + 0.04), (0.024, 0, top_m + 0.04), 0.003, CHROME),
         box((0.027, 0, top_m + 0.04), (0.005, 0.026, 0.011), CHROME),
-        _upright(-top_m - 0.06, top_m + 0.13, 0.003),
+        _upright(-top_m - 0.06, top_m + 0.1, 0.003),
     ]
     bottom_plate = _plate(face).placed(np.diag([1.0, -1.0, -1.0]), (0, 0, -2 * THICKNESS_M))
     cup = rod((0, 0, -top_m - 0.022), (0, 0, -top_m), 0.024, RUBBER, 16)

@@ -22,7 +22,7 @@ def throne(seat_height_m: float) -> list[Mesh]:
         lathe(cushion_m, VINYL, 40).shifted((0, 0, seat_height_m)),
         rod((0, 0, seat_height_m - 0.12), (0, 0, seat_height_m - 0.08), 0.04, BLACK_STEEL),
         rod((0, 0, 0.08), (0, 0, seat_height_m - 0.1), 0.016, CHROME),
-        *tripod(np.zeros(3), THRONE_SPREAD_M, -np.pi / 2, min(0.28, seat_height_m - 0.14)),
+        *tripod(np.zeros(3), THRONE_SPREAD_M, -np.pi / 2, 0.08, min(0.28, seat_height_m - 0.14)),
     ]
     return [mesh.shifted((0, -THRONE_BEHIND_M, 0)) for mesh in meshes]
 
@@ -30,14 +30,18 @@ def throne(seat_height_m: float) -> list[Mesh]:
 def rug(radius_m: float) -> Mesh:
     """Round and braided, with a border."""
     field, dark, pale, rust = map(linear_rgb, ("#41444c", "#2b2d33", "#857c6b", "#64413a"))
-    border = [dark, dark, pale, dark, rust, rust, dark, pale]
-    braid_m = 0.024
-    radii_m = np.arange(radius_m, braid_m, -braid_m)
-    shades = np.random.default_rng(0).uniform(0.88, 1.12, len(radii_m))
-    colours = [border[i] if i < len(border) else field * shade for i, shade in enumerate(shades)]
-    top_m = [(r_m - inset_m, 0) for r_m in radii_m for inset_m in (0.003, braid_m - 0.003)]
-    tints = [dark, *(colour for colour in colours for _ in range(2)), field]
-    return lathe([(radius_m, -RUG_THICKNESS_M), *top_m, (0, 0)], WOOL, 64, tints)
+    border = [
+        (0.0, 0.045, dark),
+        (0.05, 0.065, pale),
+        (0.07, 0.09, dark),
+        (0.095, 0.14, rust),
+        (0.145, 0.16, dark),
+    ]
+    rings = [(radius_m - inset_m, colour) for *insets_m, colour in border for inset_m in insets_m]
+    braids_m = np.linspace(radius_m - 0.165, 0, 24)
+    rings += [(braid_m, field * (1.08 if i % 2 else 0.92)) for i, braid_m in enumerate(braids_m)]
+    profile_m = [(radius_m, -RUG_THICKNESS_M), *((ring_m, 0) for ring_m, _ in rings)]
+    return lathe(profile_m, WOOL, 72, [dark, *(colour for _, colour in rings)])
 
 
 def stick() -> Mesh:

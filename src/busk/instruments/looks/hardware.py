@@ -13,10 +13,10 @@ ARM_RADIUS_M = 0.0065
 FOOT_HEIGHT_M = 0.014
 
 
-def tripod(base_m: Array, spread_m: float, turn_rad: float, collar_m: float) -> list[Mesh]:
-    """Three double-braced legs from a collar at that height, the first in the direction `turn_rad`."""
+def tripod(base_m: Array, spread_m: float, turn_rad: float, bottom_m: float, collar_m: float) -> list[Mesh]:
+    """Three legs from a collar, braced from the column's bottom. The first points along `turn_rad`."""
     top_m, foot_m = np.array([0.02, 0, collar_m]), np.array([spread_m, 0, FOOT_HEIGHT_M])
-    low_m = 0.35 * collar_m
+    low_m = bottom_m + 0.02
     leg = [
         rod(top_m + gap_m, foot_m + gap_m / 2, 0.004, CHROME, 6) for gap_m in np.outer([-1, 1], [0, 0.008, 0])
     ]

@@ -18,6 +18,7 @@ from busk.instruments.looks.cowbell import clamp_m
 from busk.instruments.looks.cymbals import TILTER_M
 from busk.instruments.looks.drums import HARDWARE_M, KICK_HOOP_M
 from busk.instruments.looks.materials import CHROME, RUBBER
+from busk.instruments.looks.pedals import AXLE_M
 from busk.instruments.piece import Piece
 
 CLASH_PRICE_PER_M = 2000.0  # metres of detour that are worth a square metre less of intrusion
@@ -66,7 +67,7 @@ class _Rigger:
             return self._spurs(piece, pose)
         grips_m = pose.point(_grips_m(piece))
         if isinstance(piece, HiHat):  # its rod runs down to its pedal
-            return self._stand(grips_m, reaches_m=(0.0,))[1][None]
+            return self._stand(grips_m, reaches_m=(0.0,), over_m=float(AXLE_M[2]))[1][None]
         if piece.on in self._pieces:
             grip_m = hub_m = self._arm(self.support(piece.on), grips_m, is_heavy=not _is_light(piece))
         elif isinstance(piece, Drum) and self._stands_on_legs(piece, pose):
@@ -80,8 +81,13 @@ class _Rigger:
         clearance_m = pose.position_m[2] - drum.depth_m - self._floor_m
         return not isinstance(drum, Snare) and bool(clearance_m < FLOOR_TOM_CLEARANCE_M)
 
-    def _stand(self, grips_m: Array, reaches_m: tuple[float, ...]) -> tuple[Array, Array]:
-        """A tripod, a column and a boom to one of the grips. Returns that grip and the column's top."""
+    def _stand(
+        self, grips_m: Array, reaches_m: tuple[float, ...], over_m: float = 0.0
+    ) -> tuple[Array, Array]:
+        """A tripod, a column and a boom to one of the grips. Returns that grip and the column's top.
+
+        The column ends `over_m` above the floor, where a pedal's yoke is under it.
+        """
         offsets_m = np.unique(np.concatenate([reach_m * (CLOCK - 0.55 * Z) for reach_m in reaches_m]), axis=0)
         ends_m = np.repeat(grips_m, len(offsets_m), axis=0)
         tops_m = ends_m + np.tile(offsets_m, (len(grips_m), 1))
@@ -90,26 +96,28 @@ class _Rigger:
         paths_m = np.stack([bases_m, tops_m, ends_m], axis=1)
         prices_m = self._price_m(paths_m) - 0.3 * np.linalg.norm(bases_m - self._seat.position_m, axis=1)
         # Legs are dear to try, so only the likeliest places get them.
-        options = [(i, *self._tripod_at(bases_m[i], tops_m[i])) for i in np.argsort(prices_m)[:8]]
+        options = [(i, *self._tripod_at(bases_m[i], tops_m[i], over_m)) for i in np.argsort(prices_m)[:8]]
         best, _, legs_m = min(options, key=lambda option: prices_m[option[0]] + option[1])
-        self._raise(paths_m[best], legs_m)
+        self._raise(paths_m[best], legs_m, over_m)
         return ends_m[best], tops_m[best]
 
-    def _tripod_at(self, base_m: Array, top_m: Array) -> tuple[float, Array]:
+    def _tripod_at(self, base_m: Array, top_m: Array, over_m: float) -> tuple[float, Array]:
         """The price and the three legs of the best tripod here. A wide one is steadier, so it is cheaper."""
         spreads_m = np.repeat([0.27, 0.21, 0.15], 6)
         turns_rad = np.tile(np.arange(6) * np.pi / 9, 3)
         feet_m = base_m + spreads_m[:, None, None] * circle(turns_rad[:, None] + THIRDS_RAD)
-        collars_m = base_m + np.minimum(1.1 * spreads_m, 0.55 * (top_m[2] - base_m[2]))[:, None, None] * Z
+        heights_m = np.minimum(1.1 * spreads_m + 0.7 * over_m, 0.55 * (top_m[2] - base_m[2]))
+        collars_m = base_m + heights_m[:, None, None] * Z
         legs_m = np.stack(np.broadcast_arrays(collars_m, feet_m), axis=2)
         prices_m = CLASH_PRICE_PER_M * self._space.intrusion(legs_m).sum(axis=1) - 2 * spreads_m
         return float(prices_m.min()), legs_m[prices_m.argmin()]
 
-    def _raise(self, path_m: Array, legs_m: Array) -> None:
+    def _raise(self, path_m: Array, legs_m: Array, over_m: float) -> None:
         base_m, top_m, _ = path_m
         collar_m, (x_m, y_m, _) = legs_m[0, 0, 2] - base_m[2], legs_m[0, 1] - base_m
-        self.meshes += hardware.tripod(base_m, np.hypot(x_m, y_m), np.arctan2(y_m, x_m), collar_m)
-        self.meshes += hardware.column(base_m + 0.25 * collar_m * Z, top_m) + hardware.arm(path_m[1:])
+        bottom_m = max(0.25 * collar_m, over_m)
+        self.meshes += hardware.tripod(base_m, np.hypot(x_m, y_m), np.arctan2(y_m, x_m), bottom_m, collar_m)
+        self.meshes += hardware.column(base_m + bottom_m * Z, top_m) + hardware.arm(path_m[1:])
         for start_m, end_m in [path_m[:2], path_m[1:], *legs_m]:
             self._space.take(start_m, end_m, 0.0, price=0.5)
 
@@ -150,7 +158,8 @@ class _Rigger:
             self.meshes += [ball(root_m, 0.022, CHROME), rod(root_m, foot_m, 0.008, CHROME)]
             self.meshes += hardware.rubber_foot(foot_m, root_m)
             self._space.take(root_m, foot_m, 0.01)
-        return pose.point([(0, radius_m + 0.006, -share * depth_m) for share in (0.0, 0.3, 0.55)])
+        arc_m = (radius_m + 0.006) * circle(np.radians(np.arange(40, 141, 12.5)))
+        return pose.point(np.concatenate([arc_m - share * depth_m * Z for share in (0.0, 0.3, 0.5, 0.7)]))
 
     def _price_m(self, paths_m: Array) -> Array:
         lengths_m = np.linalg.norm(np.diff(paths_m, axis=-2), axis=-1).sum(axis=-1)
@@ -164,6 +173,9 @@ def _take_room(space: Space, placed: Placed) -> None:
     top_m, bottom_m = float(face.heights_m.max()), float(face.heights_m.min()) - face.depth_m
     if isinstance(piece, Kick):
         space.take_along(pose, bottom_m - KICK_HOOP_M, KICK_HOOP_M, face.radius_m + 0.01)
+        space.take_along(
+            pose, bottom_m - 0.6, bottom_m, face.radius_m, STICK_ROOM_PRICE
+        )  # its front is on show
         return
     if isinstance(piece, Cymbal):  # it swings, or has a second plate
         bottom_m -= 0.015
