@@ -13,6 +13,7 @@ NEAREST_M = 1.0  # nothing gets louder inside this distance, as with a pair of o
 
 # A small studio. The delays are primes from 7 to 37 ms, and the decay times are typical of a drum booth.
 DELAYS = np.array([347, 499, 643, 827, 1021, 1249, 1487, 1777])
+DIFFUSER_DELAYS = np.array([67, 181])
 LOW_T60_S = 0.45
 HIGH_T60_S = 0.16  # at half the sample rate
 ROOM_SEND = 0.09
@@ -52,8 +53,9 @@ def _pans(listener: Listener, positions_m: Array) -> Array:
 
 def _room() -> Array:
     low, high = (10 ** (-3 * DELAYS / (t60_s * SAMPLE_RATE_HZ)) for t60_s in (LOW_T60_S, HIGH_T60_S))
-    lines = np.zeros(len(DELAYS), LINE)
-    lines["delay"] = DELAYS
-    lines["dull"] = (low - high) / (low + high)
-    lines["keep"] = low * (1 - lines["dull"])
+    lines = np.zeros(len(DELAYS) + len(DIFFUSER_DELAYS), LINE)
+    lines["delay"] = np.concatenate([DELAYS, DIFFUSER_DELAYS])
+    walls = lines[: len(DELAYS)]
+    walls["dull"] = (low - high) / (low + high)
+    walls["keep"] = low * (1 - walls["dull"])
     return lines

@@ -9,7 +9,8 @@ from msgspec import Meta
 from busk.instruments import voicing
 from busk.instruments.piece import Face, HitPoint, Pedal, Piece, Swing
 from busk.instruments.voicing import CymbalVoice, Damping, Trim
-from busk.physics.modes import Modes
+from busk.physics.hardware import body_modes
+from busk.physics.modes import RADII, Modes
 from busk.physics.parts import Hertz, Parts, Rattle, Resonator
 from busk.physics.plate import BRONZE_KG_M3, Plate, plate_modes
 
@@ -19,6 +20,9 @@ Thickness = Annotated[float, Meta(ge=0.0004, le=0.003)]
 CHOKE_PER_S = 45.0  # a pinched cymbal dies in about 0.15 s
 # The foot closing a hi-hat: 75 N sinks it half a millimetre, and it is too lossy to bounce.
 CLOSING = Hertz(stiffness=6.7e6, loss_s_per_m=40.0)
+# The stick's own brief ring is the click of a ride stroke. The same force drives it, so it is kept with the
+# plate, and made heavy so that it leaves the contact alone: the tip's mass already stands for the stick.
+STICK_KG = 4.0
 CHICK_SHARE = 0.01  # of the energy lost in closing, that the rims' chatter turns into vibration
 BOTTOM_THICKNESS = 1.25  # a hi-hat's bottom plate, against its top
 # The bottom plate is tilted and loose, so its rim follows the top's for the first few millimetres.
@@ -51,13 +55,16 @@ class Cymbal(Piece, frozen=True, kw_only=True):
         parts.surface("face", voice.bead, radius_m, (0.0, 1.0))
         parts.surface("rim", voice.shoulder, radius_m, (1.0, 1.0))
         parts.pickup(voice.gain_db + self.gain_db)
-        return parts.resonator(
+        plate = parts.resonator(
             "plate",
             self._modes(self.thickness_m),
             muffle_per_s=CHOKE_PER_S,
             clamp_per_s=clamp_per_s,
             cascade=replace(voice.cascade, onset_j=onset_j),
         )
+        stick = body_modes(voice.stick, np.full(len(RADII), STICK_KG**-0.5), np.random.default_rng(4))
+        parts.resonator("stick", stick)
+        return plate
 
     def _modes(self, thickness_m: float) -> Modes:
         plate = Plate(radius_m=self.diameter_m / 2, thickness_m=thickness_m, finish=self.voice().finish)
@@ -127,7 +134,7 @@ class HiHat(Cymbal, frozen=True, kw_only=True, tag="hihat"):
 
     def build(self, parts: Parts) -> None:
         top = self._ring(parts, voicing.CLAMP_PER_S)
-        modes = self._modes(BOTTOM_THICKNESS * self.thickness_m)
+        modes = self._modes(BOTTOM_THICKNESS * self.thickness_m)[::3]  # only ever a wash: a third will do
         untouched = replace(modes, profile=0 * modes.profile)  # only the top plate's chatter reaches it
         bottom = parts.resonator("bottom", untouched, muffle_per_s=CHOKE_PER_S, clamp_per_s=top.clamp_per_s)
         rim = top.modes.profile[:, -1] * np.cos(top.modes.phase)

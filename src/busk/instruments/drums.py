@@ -24,7 +24,7 @@ HEAD = (0.0, 0.95)  # in radii; the last of it lies on the bearing edge
 HOOP = (1.0, 1.0)
 SHELL_KG = 1.5  # the part of a 14 inch shell and its hoops that moves in a mode
 PALM_PER_S = 70.0  # a hand on a head stops it in a tenth of a second
-WIRE_LIFT_M_PER_N = 2e-7  # the lower head must move this far, for each newton, to throw the wires off it
+WIRE_LIFT_M_PER_N = 2e-8  # the lower head must move this far, for each newton, to throw the wires off it
 
 
 class Drum(Piece, frozen=True, kw_only=True):
@@ -77,8 +77,8 @@ class Tom(Drum, frozen=True, kw_only=True, tag="tom"):
 class Snare(Drum, frozen=True, kw_only=True, tag="snare"):
     diameter_m: Diameter = 0.356
     depth_m: Depth = 0.14
-    tension_n_per_m: Tension = 3500.0
-    resonant_tension_n_per_m: Tension = 2200.0
+    tension_n_per_m: Tension = 4200.0
+    resonant_tension_n_per_m: Tension = 2600.0
     wires: bool = True  # false throws them off
     wire_tension_n: Annotated[float, Meta(ge=1, le=2000)] = 50.0  # tighter wires stop buzzing sooner
 

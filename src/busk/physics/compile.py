@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from busk.core.units import SAMPLE_RATE_HZ, TICK_S, TICK_SAMPLES, Array
+from busk.core.units import SAMPLE_RATE_HZ, TICK_SAMPLES, Array
 from busk.physics.kernels import tables
 from busk.physics.kernels.lanes import FOLDED, LANES
 from busk.physics.kernels.tables import SoundModel, SoundState
@@ -45,7 +45,7 @@ def _rest(model: SoundModel, n_tips: int, most_groups: int) -> SoundState:
         contacts=_zeros(n_tips, tables.CONTACT),
         near=np.zeros(n_tips, np.int64),
         shapes=_zeros(n_tips * most_groups * LANES, np.dtype("f4")).reshape(n_tips, most_groups, LANES),
-        mobility=np.zeros((n_tips, n_tips)),
+        responses=np.zeros((n_tips, n_tips, TICK_SAMPLES + 1)),
         sums=_zeros(TICK_SAMPLES * FOLDED, np.dtype("f4")).reshape(TICK_SAMPLES, FOLDED),
     )
     state.pieces["stretch"] = state.groups["stretch"] = 1
@@ -104,6 +104,7 @@ def _shapes(resonator: Resonator) -> Array:
 def _piece(parts: Parts, groups: Array, first_group: int) -> Array:
     piece = np.zeros(1, tables.PIECE)
     piece["first_group"], piece["stop_group"] = first_group, first_group + len(groups)
+    piece["settle_ticks"] = _settle_ticks(parts)
     if not parts.resonators:
         return piece
     main = parts.resonators[0]
@@ -115,8 +116,15 @@ def _piece(parts: Parts, groups: Array, first_group: int) -> Array:
         piece["probe"] = _lanes(rattle.probe[:LANES])
         piece["gap_m"], piece["gap_per_m"] = rattle.gap_m, rattle.gap_per_m
         piece["rattle_return"], piece["rattle_grain"] = rattle.returned, rattle.grain
-        piece["rattle_release"] = -np.expm1(-TICK_S / rattle.settle_s)
+        piece["release_per_s"] = 1 / rattle.settle_s
     return piece
+
+
+def _settle_ticks(parts: Parts) -> int:
+    """A gliding pitch needs the finest steps, and a cascade, which takes tenths of a second, the coarsest."""
+    if any(resonator.hardening_per_j for resonator in parts.resonators):
+        return 1
+    return 2 if parts.loose else 4
 
 
 def _surface(index: int, parts: Parts, surface: Surface) -> Array:

@@ -37,10 +37,13 @@ class Modes:
         names = [field.name for field in fields(self)]
         return Modes(**{name: np.concatenate([getattr(self, name), getattr(other, name)]) for name in names})
 
+    def __getitem__(self, which: Array | slice) -> "Modes":
+        return Modes(**{field.name: getattr(self, field.name)[which] for field in fields(self)})
+
     def audible(self) -> "Modes":
         """Those under `TOP_HZ`, from low to high."""
-        kept = np.argsort(self.frequency_hz, kind="stable")[: np.count_nonzero(self.frequency_hz < TOP_HZ)]
-        return Modes(**{field.name: getattr(self, field.name)[kept] for field in fields(self)})
+        rising = np.argsort(self.frequency_hz, kind="stable")
+        return self[rising[self.frequency_hz[rising] < TOP_HZ]]
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -15,6 +15,7 @@ BRONZE_KG_M3 = 8700.0
 BRONZE_M_S = 3600.0  # of a longitudinal wave in a plate
 TAPER = 1.55  # a plate that thins towards its edge has this many more modes than an even one of its weight
 MOST_MODES = 3072  # past this, each stands for several
+EDGE_STIFFENING = 2.0  # the thick centre and the bell raise the lowest modes over an even disc's
 BELL_RADIUS = 0.24
 N_BELL_MODES = 12
 RIPPLES_PER_OCTAVE = 12
@@ -68,7 +69,7 @@ def _edge_modes(plate: Plate, ripple: Array, random: np.random.Generator) -> Mod
     """Pairs with nodal diameters only. They bend without stretching, so they lie as a flat plate's do."""
     order = np.repeat(np.arange(2, 12), 2)
     zero_squared = 1.05 * (order**2 + 0.8 * order) - 0.6  # near a free disc's 5.3, 12.2, 21.6, 33.1
-    frequency_hz = plate.bending_m2_s * zero_squared / (2 * np.pi * plate.radius_m**2)
+    frequency_hz = EDGE_STIFFENING * plate.bending_m2_s * zero_squared / (2 * np.pi * plate.radius_m**2)
     frequency_hz = frequency_hz * random.uniform(0.99, 1.01, len(order))
     power = np.sqrt(2 * order)[:, None]  # the taper keeps the motion further in than a flat disc's r^order
     return Modes(
@@ -86,7 +87,7 @@ def _bow_modes(plate: Plate, ripple: Array, random: np.random.Generator) -> Mode
     """A plate's modes are evenly spread in frequency; the dome crowds the lowest of them together."""
     true_count = TAPER * np.pi * plate.radius_m**2 / (2 * plate.bending_m2_s) * TOP_HZ
     count = int(min(true_count, MOST_MODES))
-    frequency_hz = np.hypot(TOP_HZ * jittered(count, random), plate.dome_hz)
+    frequency_hz = np.hypot(TOP_HZ * jittered(count, random), plate.dome_hz * random.uniform(0.6, 1.1, count))
     # The bell is thick and steep, so it moves less; a free edge moves more.
     envelope = np.interp(RADII, [0, BELL_RADIUS, 0.4, 0.9, 1], [0.3, 0.45, 0.6, 0.7, 1.0])
     envelope = envelope * np.sqrt(true_count / count / plate.mass_kg)
@@ -113,9 +114,10 @@ def _decay_per_s(plate: Plate, frequency_hz: Array, random: np.random.Generator)
 def _radiation(plate: Plate, frequency_hz: Array, ripple: Array, random: np.random.Generator) -> Array:
     """Bending waves are slower than sound, so radiation rises with frequency; the lowest only stir the air."""
     finish, ratio = plate.finish, frequency_hz / plate.dome_hz
-    trend = (frequency_hz / 1000) ** finish.slope * ratio**2 / np.hypot(0.5, ratio**2)
+    trend = (frequency_hz / 1000) ** finish.slope * ratio / np.hypot(0.5, ratio)
     trend = trend * (1 + finish.dome_lift * np.exp(-2 * np.log2(ratio) ** 2))
     rippled = np.interp(RIPPLES_PER_OCTAVE * np.log2(frequency_hz / 10), np.arange(len(ripple)), ripple)
+    rippled **= np.minimum(1, (frequency_hz / 2000) ** -0.45)  # short waves average over more of the plate
     uneven = unevenness(finish.unevenness_db, len(ratio), random)
     # A bigger plate moves more air, in proportion to the root of its area.
     return np.asarray(

@@ -12,33 +12,31 @@ import numpy as np
 
 from busk.core.jit import kernel
 from busk.core.units import TICK_S, Array
-from busk.physics.kernels.lanes import load, spread, store, total
-from busk.physics.kernels.ring import energies, retune, weigh
+from busk.physics.kernels.energy import jolt, put_to_sleep, retune, weigh
+from busk.physics.kernels.lanes import load, store, total
 from busk.physics.kernels.tables import MAX_STRETCH, NOISE_SIZE, SAMPLE_S, Record
 
-CLAMP_RANGE_M = 0.001  # a hi-hat's plates are sprung, so they grip over about this much of the pedal's travel
+CLAMP_RANGE_M = 0.001  # a hi-hat's plates are springy, so they grip over about this much of the gap
 RETUNE_STEP = 5e-4  # under half a cent
 SILENCE_PA2 = 1e-10  # 6 dB under the threshold of hearing
 SLEEP_RATIO = 1e-7  # a group sleeps this far under its piece's recent peak,
-PEAK_MEMORY = 0.9998  # which is forgotten at about 1 dB a second
-BUILD_UP_TICKS = 30  # a jolt is dropped if even this many like it would not keep a group awake
+FORGET_PER_S = 0.2  # which fades by about 1 dB a second
+BUILD_UP = 30  # a jolt is dropped if even this many like it would not keep a group awake
 SPENT_J = 1e-13
 
 
 @kernel
 def prepare(groups: Array, motions: Array, piece: Record, now: Record, hold: Record) -> None:
-    """Set this tick's tension and added damping."""
-    # Berger's membrane, averaged over a cycle: added tension goes as the energy over the whole tension.
-    stretch = min(
-        0.5 + math.sqrt(0.25 + piece.hardening_per_j * (now.energy_j + now.arriving_j)), MAX_STRETCH
-    )
+    """Set the tension and the added damping, and from them the coefficients of the recurrence."""
+    # Berger's membrane, averaged over a cycle: the added tension goes as the energy over the whole tension.
+    strain = piece.hardening_per_j * (now.energy_j + now.arriving_j)
+    stretch = min(0.5 + math.sqrt(0.25 + strain), MAX_STRETCH)
     is_retuned = abs(stretch - now.stretch) > RETUNE_STEP
     if is_retuned:
         now.stretch = stretch
 
     opening_m = max(hold.opening_m, 0.0)
-    lowest = motions[piece.first_group]
-    reach_m = abs(total(load(piece.probe) * load(lowest.position))) * SAMPLE_S
+    reach_m = abs(total(load(piece.probe) * load(motions[piece.first_group].position))) * SAMPLE_S
     gap_m = piece.gap_m + piece.gap_per_m * opening_m * opening_m
     now.rattling = 1.0 if gap_m == 0 else 1 - gap_m / max(reach_m, gap_m)
     now.cascading = now.energy_j / (now.energy_j + piece.cascade_onset_j)
@@ -46,62 +44,66 @@ def prepare(groups: Array, motions: Array, piece: Record, now: Record, hold: Rec
 
     for index in range(piece.first_group, piece.stop_group):
         group, motion = groups[index], motions[index]
-        held = muffle * group.muffle_per_s + clamp * group.clamp_per_s
-        drained = now.rattling * group.rattle_per_s + now.cascading * group.cascade_per_s
-        motion.loss = (held + drained) * SAMPLE_S
         if is_retuned and group.stretch_share > 0:
             retune(group, motion, 1 + group.stretch_share * (stretch - 1))
+        if now.is_touched or motion.energy_j > 0:
+            held = muffle * group.muffle_per_s + clamp * group.clamp_per_s
+            drained = now.rattling * group.rattle_per_s + now.cascading * group.cascade_per_s
+            loss = load(group.loss) + (held + drained) * SAMPLE_S
+            pull = (1 - loss) * load(group.stiffness) * motion.stretch
+            store(motion.admittance, 1 - loss)
+            store(motion.pull, pull)
+            store(motion.carry, 1 - (2 * loss + pull))
 
 
 @kernel
 def settle(groups: Array, motions: Array, noise: Array, piece: Record, now: Record, tick: int) -> None:
-    """After a tick: hand on what the rattle and the cascade took, and put quiet groups to sleep."""
-    energy_j = level_pa2 = rattled_j = cascaded_j = 0.0
+    """Hand on what the rattle and the cascade have taken, and put quiet groups to sleep."""
+    elapsed_s, now.unsettled_ticks = now.unsettled_ticks * TICK_S, 0
+    rattle_s, cascade_s = _take_stock(groups, motions, piece, now, elapsed_s)
+    quiet_pa2 = max(now.peak_pa2 * SLEEP_RATIO, SILENCE_PA2)
+
+    lump = math.exp(piece.rattle_grain * (noise[_draw(tick, piece.seed)] - piece.rattle_grain / 2))
+    released_j = now.rattle_j * min(lump * elapsed_s * piece.release_per_s, 1.0)
+    now.rattle_j = now.rattle_j - released_j if now.rattle_j > SPENT_J else 0.0
+
+    now.energy_j = rising_j = 0.0
+    for index in range(piece.first_group, piece.stop_group):
+        group, motion = groups[index], motions[index]
+        now.rattle_j += 2 * rattle_s * group.rattle_per_s * motion.energy_j * piece.rattle_return
+        caught_j = rising_j * group.cascade_share
+        rising_j += 2 * cascade_s * group.cascade_per_s * motion.energy_j - caught_j
+        gift_j = caught_j + released_j * group.rattle_share
+        if gift_j * group.loudness * BUILD_UP > quiet_pa2:
+            jolt(group, motion, noise[_draw(tick, piece.seed + 1 + index - piece.first_group) :], gift_j)
+        elif motion.energy_j > 0 and now.work_j == 0:
+            # The lowest group is the last to go, with nothing left to mask its end.
+            if motion.level_pa2 < (quiet_pa2 if index > piece.first_group else SILENCE_PA2):
+                put_to_sleep(motion)
+        now.energy_j += motion.energy_j
+
+
+@kernel
+def _take_stock(
+    groups: Array, motions: Array, piece: Record, now: Record, elapsed_s: float
+) -> tuple[float, float]:
+    """Weigh every group, and return for how long the rattle and the cascade may be said to have drained.
+
+    A decay rate gives the loss only on average over a cycle, so both are held to what has in fact gone.
+    """
+    energy_j = level_pa2 = drained_w = 0.0
     for index in range(piece.first_group, piece.stop_group):
         group, motion = groups[index], motions[index]
         if now.is_touched or motion.energy_j > 0:
             weigh(group, motion)
             energy_j += motion.energy_j
             level_pa2 += motion.level_pa2
-            rattled_j += 2 * TICK_S * now.rattling * group.rattle_per_s * motion.energy_j
-            cascaded_j += 2 * TICK_S * now.cascading * group.cascade_per_s * motion.energy_j
-    # Those two are averages over a cycle, so hold them to what has in fact gone from the modes.
+            drained_per_s = now.rattling * group.rattle_per_s + now.cascading * group.cascade_per_s
+            drained_w += 2 * drained_per_s * motion.energy_j
+    now.peak_pa2 = max(now.peak_pa2 * (1 - FORGET_PER_S * elapsed_s), level_pa2)
     lost_j = max(now.energy_j + now.work_j - energy_j, 0.0)
-    honest = min(lost_j / (rattled_j + cascaded_j + SPENT_J), 1.0)
-    now.peak_pa2 = max(now.peak_pa2 * PEAK_MEMORY, level_pa2)
-    quiet_pa2 = max(now.peak_pa2 * SLEEP_RATIO, SILENCE_PA2)
-
-    now.rattle_j += honest * piece.rattle_return * rattled_j
-    lump = math.exp(piece.rattle_grain * (noise[_draw(tick, piece.seed)] - piece.rattle_grain / 2))
-    released_j = now.rattle_j * min(piece.rattle_release * lump, 1.0)
-    now.rattle_j = now.rattle_j - released_j if now.rattle_j > SPENT_J else 0.0
-
-    now.energy_j = rising_j = 0.0
-    for index in range(piece.first_group, piece.stop_group):
-        group, motion = groups[index], motions[index]
-        caught_j = rising_j * group.cascade_share
-        rising_j += honest * 2 * TICK_S * now.cascading * group.cascade_per_s * motion.energy_j - caught_j
-        gift_j = caught_j + released_j * group.rattle_share
-        if gift_j * group.loudness * BUILD_UP_TICKS > quiet_pa2:
-            _jolt(group, motion, noise[_draw(tick, piece.seed + 1 + index - piece.first_group) :], gift_j)
-        elif motion.level_pa2 < quiet_pa2 and not now.is_touched:
-            store(motion.position, spread(0.0))
-            store(motion.velocity, spread(0.0))
-            motion.energy_j = 0.0
-        now.energy_j += motion.energy_j
-
-
-@kernel
-def _jolt(group: Record, motion: Record, noise: Array, gift_j: float) -> None:
-    """Add exactly `gift_j` to a group, at random. It goes into position, so the sound does not jump."""
-    x = load(motion.position) + load(noise) * load(group.jolt) * math.sqrt(gift_j)
-    v = load(motion.velocity)
-    motion.energy_j += gift_j
-    scale = math.sqrt(
-        motion.energy_j / (total(energies(load(group.stiffness) * motion.stretch, x, v)) + 1e-30)
-    )
-    store(motion.position, x * scale)
-    store(motion.velocity, v * scale)
+    drained_s = elapsed_s if drained_w * elapsed_s <= lost_j else lost_j / drained_w
+    return drained_s * now.rattling, drained_s * now.cascading
 
 
 @kernel

@@ -1,67 +1,90 @@
-"""Modes left to themselves: ringing, being weighed, and being retuned."""
+"""Modes over a whole tick, one group at a time so that the group stays in registers.
+
+Within a tick the modes are linear, so even a touched piece is run this way. A contact needs only two short
+signals: what the surface would do untouched, and its response to an impulse. Once the forces are known,
+their motion is added to the free one.
+"""
 
 from typing import Any
 
 from busk.core.jit import kernel
 from busk.core.units import TICK_SAMPLES, Array
-from busk.physics.kernels.lanes import FOLDED, add_folded, load, root, spread, store, total, zero_below
-from busk.physics.kernels.tables import Record
-
-STILL = 1e-12  # a mode this small holds 1e-24 J, and its square is still far from denormal
+from busk.physics.kernels.lanes import FOLDED, add_folded, load, spread, store, total
+from busk.physics.kernels.tables import SAMPLE_S, Record
 
 
 @kernel
-def ring_freely(groups: Array, motions: Array, piece: Record, sums: Array, out: Array, channel: int) -> None:
-    """Advance an untouched piece by a tick, one group at a time so that the group stays in registers."""
+def ring_freely(groups: Array, motions: Array, piece: Record, sums: Array) -> None:
+    """Advance a piece with no force on it, and add its sound to `sums`."""
     for index in range(piece.first_group, piece.stop_group):
-        group, motion = groups[index], motions[index]
-        if motion.energy_j == 0:
-            continue
-        loss = load(group.loss) + motion.loss
-        pull = (1 - loss) * load(group.stiffness) * motion.stretch
-        carry = 1 - 2 * loss - pull  # with x' substituted, the two updates below need not wait for each other
-        gain = load(group.gain)  # scaling the state by it saves a multiplication in every sample
-        x, v = load(motion.position) * gain, load(motion.velocity) * gain
+        motion = motions[index]
+        if motion.energy_j > 0:
+            gain = load(groups[index].gain)  # scaling the state by it saves a product in every sample
+            unscale = 1 / gain
+            x, v = _ring(motion, load(motion.position) * gain, load(motion.velocity) * gain, sums)
+            store(motion.position, x * unscale)
+            store(motion.velocity, v * unscale)
+
+
+@kernel
+def add_force(
+    groups: Array, motions: Array, piece: Record, shapes: Array, forces_n: Array, sums: Array
+) -> None:
+    """Add the motion and the sound that a tick's forces make, at the place with these `shapes`."""
+    for index in range(piece.first_group, piece.stop_group):
+        motion, gain = motions[index], load(groups[index].gain)
+        push = load(shapes[index - piece.first_group]) * load(motion.admittance) * gain * SAMPLE_S
+        x = v = spread(0.0)
         for sample in range(TICK_SAMPLES):
-            x, v = x + v, carry * v - pull * x
+            x, v = x + v, load(motion.carry) * v - (load(motion.pull) * x + push * forces_n[sample])
             add_folded(sums[sample], v)
-        unscale = 1 / gain
-        store(motion.position, x * unscale)
-        store(motion.velocity, v * unscale)
+        store(motion.position, load(motion.position) + x / gain)
+        store(motion.velocity, load(motion.velocity) + v / gain)
+
+
+@kernel
+def foresee(motions: Array, piece: Record, shapes: Array, sums: Array, velocities_m_s: Array) -> float:
+    """Return a surface's height now, and write its velocity: now, then after each sample with no force."""
+    x_sum = v_sum = spread(0.0)
+    for index in range(piece.first_group, piece.stop_group):
+        motion, shape = motions[index], load(shapes[index - piece.first_group])
+        if motion.energy_j > 0:
+            x, v = load(motion.position) * shape, load(motion.velocity) * shape
+            x_sum, v_sum = x_sum + x, v_sum + v
+            _ring(motion, x, v, sums)
+    velocities_m_s[0] = total(v_sum)
+    collect(sums, velocities_m_s[1:])
+    return float(total(x_sum + 0.5 * v_sum) * SAMPLE_S)
+
+
+@kernel
+def respond(motions: Array, piece: Record, here: Array, there: Array, sums: Array, per_kg: Array) -> None:
+    """Write the velocity `here` after a unit impulse `there`: at once, then after each sample."""
+    v_sum = spread(0.0)
+    for index in range(piece.first_group, piece.stop_group):
+        motion, local = motions[index], index - piece.first_group
+        v = load(here[local]) * load(there[local]) * load(motion.admittance)
+        v_sum += v
+        _ring(motion, spread(0.0), v, sums)
+    per_kg[0] = total(v_sum)
+    collect(sums, per_kg[1:])
+
+
+@kernel
+def collect(sums: Array, signal: Array) -> None:
+    """Finish the partial sums into one number a sample, and clear them."""
     for sample in range(TICK_SAMPLES):
-        pressure = sums[sample, 0]
-        for lane in range(1, FOLDED):
-            pressure += sums[sample, lane]
-        out[sample, channel] = pressure
-    for sample in range(TICK_SAMPLES):
+        value = 0.0
         for lane in range(FOLDED):
+            value += sums[sample, lane]
             sums[sample, lane] = 0
+        signal[sample] = value
 
 
 @kernel
-def energies(stiffness: Any, x: Any, v: Any) -> Any:
-    middle = x + 0.5 * v
-    return (0.5 - 0.125 * stiffness) * v * v + 0.5 * stiffness * middle * middle
-
-
-@kernel
-def weigh(group: Record, motion: Record) -> None:
-    """Measure a group's energy and its loudness."""
-    x, v = zero_below(load(motion.position), STILL), zero_below(load(motion.velocity), STILL)
-    store(motion.position, x)
-    store(motion.velocity, v)
-    each, gain = energies(load(group.stiffness) * motion.stretch, x, v), load(group.gain)
-    motion.energy_j = total(each)
-    motion.level_pa2 = total(each * gain * gain)
-
-
-@kernel
-def retune(group: Record, motion: Record, stretch: float) -> None:
-    """Change a group's stiffness, keeping each mode's kinetic and potential energy as they are."""
-    stiffness = load(group.stiffness)
-    v = load(motion.velocity)
-    middle = (load(motion.position) + 0.5 * v) * root(spread(motion.stretch / stretch))
-    v = v * root((4 - stiffness * motion.stretch) / (4 - stiffness * stretch))
-    store(motion.position, middle - 0.5 * v)
-    store(motion.velocity, v)
-    motion.stretch = stretch
+def _ring(motion: Record, x: Any, v: Any, sums: Array) -> tuple[Any, Any]:
+    # Loading the coefficients inside the loop is free, and leaves the registers to the state: a third faster.
+    for sample in range(TICK_SAMPLES):
+        x, v = x + v, load(motion.carry) * v - load(motion.pull) * x
+        add_folded(sums[sample], v)
+    return x, v

@@ -6,6 +6,8 @@ from busk.core.jit import entry_kernel
 from busk.core.units import Array
 
 N_LINES = 8
+N_DIFFUSERS = 2  # all-pass filters before the lines, which smear a click so that its echoes do not flutter
+DIFFUSION = 0.6
 LINE_SIZE = 4096  # a power of two, longer than any delay
 CEILING = 0.97
 KNEE = 0.6  # peaks under this are left alone
@@ -40,6 +42,12 @@ def mix_block(pickups: Array, pans: Array, lines: Array, first: int, peak: float
             send += pans[channel, 2] * pressure
 
         at, mean = first + sample, 0.0
+        for index in range(N_LINES, N_LINES + N_DIFFUSERS):
+            line = lines[index]
+            late = line.ring[(at - line.delay) & (LINE_SIZE - 1)]
+            fed = send + DIFFUSION * late
+            line.ring[at & (LINE_SIZE - 1)] = fed if abs(fed) > HUSH else 0.0
+            send = late - DIFFUSION * fed
         for index in range(N_LINES):
             line = lines[index]
             echo = line.keep * line.ring[(at - line.delay) & (LINE_SIZE - 1)] + line.dull * line.last

@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from busk.core.units import SAMPLE_RATE_HZ, Array
+from busk.core.units import SAMPLE_RATE_HZ, TICK_SAMPLES, Array
 from busk.physics.kernels.lanes import LANES
 
 Record = Any  # one row of a table, as a kernel sees it
@@ -65,12 +65,13 @@ PIECE = _lined(
         ("first_group", "i8"),
         ("stop_group", "i8"),
         ("seed", "i8"),
+        ("settle_ticks", "i8"),  # how often its modes are weighed, and trade energy
         ("hardening_per_j", "f8"),
         ("cascade_onset_j", "f8"),
         ("gap_m", "f8"),  # to the loose part: this, plus
         ("gap_per_m", "f8"),  # this times the square of the opening
         ("rattle_return", "f8"),  # of the energy that the loose part takes
-        ("rattle_release", "f8"),  # of its energy, in a tick
+        ("release_per_s", "f8"),  # the rate at which it gives that back
         ("rattle_grain", "f8"),  # the spread of that from tick to tick, over its mean
     ]
 )
@@ -94,10 +95,12 @@ GROUP_STATE = _lined(
     [
         ("position", *_LANES),
         ("velocity", *_LANES),
+        ("carry", *_LANES),  # with x' substituted, v' = carry v - pull x + admittance impulse,
+        ("pull", *_LANES),  # which need not wait for x'
+        ("admittance", *_LANES),
         ("energy_j", "f8"),  # zero while asleep
         ("level_pa2", "f8"),  # the mean square of its sound
         ("stretch", "f8"),  # multiplies the stiffness
-        ("loss", "f8"),  # is added to each mode's own
     ]
 )
 
@@ -111,7 +114,8 @@ PIECE_STATE = np.dtype(
         ("cascading", "f8"),  # from 0 to 1
         ("rattling", "f8"),  # from 0 to 1
         ("peak_pa2", "f8"),  # the loudest that it has lately been
-        ("is_touched", "?"),  # so it runs sample by sample in this tick
+        ("unsettled_ticks", "i8"),
+        ("is_touched", "?"),  # or may be, in this tick
     ],
     align=True,
 )
@@ -124,12 +128,11 @@ CONTACT = np.dtype(
         ("y_m", "f8"),
         ("compression_m", "f8"),  # negative for a gap
         ("tip_m_s", "f8"),
-        ("surface_m_s", "f8"),
-        ("unforced_m_s", "f8"),  # the surface's next velocity, if there were no force
-        ("free_step_m", "f8"),  # and the compression's next step
+        ("free_step_m", "f8"),  # the compression's step in this sample, if there were no force
         ("step_m", "f8"),
         ("force_n", "f8"),
-        ("pa_per_n", "f8"),  # the sound of a force, within its own sample
+        ("surface_m_s", "f8", (TICK_SAMPLES + 1,)),  # before each sample, and after the last
+        ("forces_n", "f4", (TICK_SAMPLES,)),
     ],
     align=True,
 )
@@ -149,5 +152,5 @@ class SoundState(NamedTuple):
     contacts: Array  # (n_tips,) CONTACT
     near: Array  # (n_tips,) the tips that may touch in this tick come first
     shapes: Array  # (n_tips, most groups in a piece, LANES) float32, the modes under each tip
-    mobility: Array  # (n_tips, n_tips) in 1/kg, of the surfaces under each pair of tips
+    responses: Array  # (n_tips, n_tips, TICK_SAMPLES + 1) in 1/kg: one's surface after an impulse at another
     sums: Array  # (TICK_SAMPLES, FOLDED) float32, scratch

@@ -4,9 +4,9 @@ from busk.core.jit import kernel
 from busk.core.units import TICK_S, TICK_SAMPLES, Array
 from busk.physics.kernels.approach import find_near_tips
 from busk.physics.kernels.exchange import prepare, settle
-from busk.physics.kernels.ring import ring_freely
+from busk.physics.kernels.ring import add_force, collect, ring_freely
 from busk.physics.kernels.tables import SoundModel, SoundState
-from busk.physics.kernels.touch import touch
+from busk.physics.kernels.touch import meet_surfaces, touch
 
 
 @kernel
@@ -28,18 +28,25 @@ def ring_tick(
     _open_tick(model, state, near, tips, inverse_mass, out)
     for channel in range(len(model.pieces)):
         now = state.pieces[channel]
-        if now.is_touched or now.energy_j > 0:
+        if now.is_touched or (now.energy_j > 0 and now.unsettled_ticks == 0):
             prepare(model.groups, state.groups, model.pieces[channel], now, holds[channel])
     if len(near):
-        touch(model, state, near, tips, inverse_mass, out)
+        meet_surfaces(model, state, near, tips)
+        touch(model.surfaces, state, near, tips, inverse_mass)
     for channel in range(len(model.pieces)):
         piece, now = model.pieces[channel], state.pieces[channel]
-        if now.energy_j > 0 and not now.is_touched:
-            ring_freely(model.groups, state.groups, piece, state.sums, out, channel)
-        if now.is_touched or now.energy_j > 0 or now.rattle_j > 0:
-            settle(model.groups, state.groups, model.noise, piece, now, tick)
-        else:
+        if not (now.is_touched or now.energy_j > 0 or now.rattle_j > 0):
             now.peak_pa2 = 0.0
+            continue
+        ring_freely(model.groups, state.groups, piece, state.sums)
+        for index in near:
+            surface, forces_n = model.surfaces[tips[index].surface], state.contacts[index].forces_n
+            if surface.piece == channel and not surface.is_rigid and tips[index].impulse_n_s > 0:
+                add_force(model.groups, state.groups, piece, state.shapes[index], forces_n, state.sums)
+        collect(state.sums, out[:, channel])
+        now.unsettled_ticks += 1
+        if now.is_touched or tick % piece.settle_ticks == 0:
+            settle(model.groups, state.groups, model.noise, piece, now, tick)
     _move_tips(near, tips, inverse_mass)
 
 
