@@ -119,8 +119,8 @@ def _simulate(
     end_s = max([score.notes[-1].time_s / speed, *ends_s])
     if end_s - prepared.request.from_s / speed > LONGEST_S:
         raise BuskError(
-            f"{score.name}: at --speed {speed:g} it would last {(end_s - start_s) / 3600:.1f} hours, and the limit "
-            f"is {LONGEST_S / 3600:g}. Play it faster, or a part of it with --from and --to."
+            f"{score.name}: at --speed {speed:g} it would last {(end_s - start_s) / 3600:.1f} hours, and "
+            f"the limit is {LONGEST_S / 3600:g}. Play it faster, or a part of it with --from and --to."
         )
     from busk.api.perform import (
         perform,  # a second or more to import, so only once the input is known to be good

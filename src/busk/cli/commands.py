@@ -81,7 +81,7 @@ def play(
     settings: Settings = None,
     figure: Annotated[str | None, Option(hidden=True)] = None,
 ) -> None:
-    """Have the drummer play a score, and write the page, the sound and the animation."""
+    """Play a score, and write the page, the sound and the animation."""
     from busk.api.request import input_paths
     from busk.api.results import check_outputs
     from busk.cli.display import summarise
@@ -107,9 +107,8 @@ def play(
             progress=meter.playing,
         )
         meter.writing()
-        paths = paths or unused_names(
-            stem, _USUAL_OUTPUTS
-        )  # afresh: another run may have taken a name meanwhile
+        # Afresh, since another run may have taken a name meanwhile.
+        paths = paths or unused_names(stem, _USUAL_OUTPUTS)
         take.save(*paths)
     summarise(take, paths)
 
@@ -155,7 +154,7 @@ def list_scene(
     output: Annotated[str | None, _output("Write the scene as a .toml file to edit.")] = None,
     settings: Settings = None,
 ) -> None:
-    """Show the scenes, and a scene's targets and the names that --set takes."""
+    """Show the scenes, their targets, and the names for --set."""
     from busk.api.results import check_outputs
     from busk.cli.display import print_scene, say
     from busk.export.files import write_whole

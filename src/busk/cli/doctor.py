@@ -67,9 +67,8 @@ _CHECKS: dict[str, tuple[Callable[[], str], str]] = {  # each with its cure
 
 def examine() -> bool:
     """Print a line for each check, and say whether all passed."""
-    print(
-        f"busk {busk.__version__}, Python {platform.python_version()}, {platform.system()} {platform.machine()}"
-    )
+    system = f"{platform.system()} {platform.machine()}"
+    print(f"busk {busk.__version__}, Python {platform.python_version()}, {system}")
     is_healthy = True
     for name, (check, cure) in _CHECKS.items():
         try:

@@ -1,4 +1,4 @@
-"""Delimited text as people and spreadsheets really save it: any separator, titles, blank rows, decimal commas."""
+"""Delimited text as people really save it: any separator, titles, blank rows, decimal commas."""
 
 import csv
 import io
@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import islice
 from typing import TYPE_CHECKING
+from unicodedata import normalize
 
 from busk.core.errors import BuskError
 from busk.core.text import printable
@@ -20,6 +21,8 @@ _TITLE_LINES = 100  # how far down the header may be
 _HEADER_CHARS = 10_000
 _FORMULA_STARTS = ("=", "+", "-", "@", "'")
 _BLANKS = {"", "-", "\u2013", "\u2014", "na", "n/a", "#n/a", "null", "none"}
+_COMMENT = re.compile(r"#(?![A-Z/0]+[!?]|N/A|#+$)")  # but not a spreadsheet's #REF! or ####
+_GROUPED = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?", re.ASCII | re.IGNORECASE)
 
 
@@ -31,7 +34,7 @@ class Header:
 
 
 def find_header(text: str, names: Mapping[str, str]) -> Header | None:
-    """The line near the top that names the most columns. `names` leads from each spelling to the proper name."""
+    """The line near the top that names the most columns. `names` has the proper name for each plain word."""
     best, most = None, 0
     for number, line in enumerate(islice(io.StringIO(text), _TITLE_LINES), start=1):
         for separator in _SEPARATORS:
@@ -44,14 +47,14 @@ def find_header(text: str, names: Mapping[str, str]) -> Header | None:
 
 
 def read_rows(text: str, header: Header, name: str) -> Iterator[tuple[int, dict[str, str]]]:
-    """Each row's line and its filled cells. Blank rows, comments and repeats of the header are passed over."""
+    """Each row's line and its filled cells. Blank rows, comments and repeated headers are passed over."""
     lines = io.StringIO(text)
     heading = next(_reader(islice(lines, header.line - 1, header.line), header.separator))
     reader, width = _reader(lines, header.separator), len(header.columns)
     try:
         for cells in reader:
             line = header.line + reader.line_num
-            if not cells or cells == heading or cells[0].startswith("#"):
+            if not cells or cells == heading or _COMMENT.match(cells[0]):
                 continue
             if any(cell.strip() for cell in cells[width:]):
                 raise BuskError(
@@ -70,18 +73,41 @@ def read_rows(text: str, header: Header, name: str) -> Iterator[tuple[int, dict[
 
 def plain_word(text: str) -> str:
     """Without case, spaces or punctuation, so that `Time (s)` is `time_s`."""
-    return re.sub(r"[\W_]+", "", text).lower()
+    return re.sub(r"[\W_]+", "", normalize("NFKC", text)).lower()
 
 
 def parse_number(cell: str) -> float:
     """A number with a decimal point or a decimal comma; NaN if it is anything else."""
     if _NUMBER.fullmatch(cell):
         return float(cell)
-    cell = re.sub(r"[\s']", "", cell).replace("\u2212", "-")
+    cell = re.sub(r"[\s']", "", normalize("NFKC", cell)).replace("\u2212", "-")
     if "," in cell and "." in cell:  # the earlier of the two groups the thousands
         cell = cell.replace(min(",.", key=cell.index), "")
     cell = cell.replace(",", ".")
     return float(cell) if _NUMBER.fullmatch(cell) else math.nan
+
+
+class DecimalMarks:
+    """Watches a column for a number such as 1,200 among others such as 0.5: it may mean either."""
+
+    def __init__(self, name: str, column: str) -> None:
+        self._name, self._column = name, column
+        self._certain: set[str] = set()
+        self._doubtful: dict[str, tuple[int, str]] = {}
+
+    def see(self, line: int, cell: str) -> None:
+        if _GROUPED.fullmatch(cell):
+            self._doubtful.setdefault(cell[-4], (line, cell))
+        elif "." in cell or "," in cell:
+            self._certain.add(max(".,", key=cell.rfind))
+
+    def check(self) -> None:
+        for mark, (line, cell) in self._doubtful.items():
+            if mark not in self._certain and (self._certain or len(self._doubtful) > 1):
+                raise BuskError(
+                    f'{self._name}, line {line}: {self._column} "{cell}" may be in thousands, since other '
+                    "rows have another decimal mark. Use one mark, and no thousands separator."
+                )
 
 
 def protect(text: str) -> str:

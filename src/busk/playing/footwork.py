@@ -14,6 +14,8 @@ _ONE_FOOTED_S, _BURST = 0.115, 3
 _TIRING_COST = 3.0  # each note of such a run that the same foot plays again
 _SECOND_PEDAL_COST = 1.0
 _LEAVING_HIHAT_COST = 2.0  # it falls open, and the foot has to come back
+_AWAY_S = 0.5  # after this long without a kick, it has come back
+# A foot strains later than a hand, since its only relief is to let go of the hi-hat.
 _STRAIN_COST, _COMFORTABLE_HASTE = 6.0, 0.75
 
 
@@ -22,7 +24,7 @@ def feet_of(station: Station) -> tuple[Limb, Limb]:
     return ("LF", "RF") if station.is_mirrored else ("RF", "LF")
 
 
-def choose_feet(tasks: list[Task], feet: Pair, station: Station) -> list[int]:
+def choose_feet(feet: Pair, station: Station, tasks: list[Task]) -> list[int]:
     is_kick = [kind_of(station.pieces[target.piece].piece) == "kick" for target in feet.targets]
     follows_in_run = _long_runs(tasks, is_kick)
 
@@ -35,7 +37,9 @@ def choose_feet(tasks: list[Task], feet: Pair, station: Station) -> list[int]:
         haste = feet.haste(side, tasks[own], task)
         if haste > 1:
             return inf
-        if is_second_pedal and (tasks[own].target != task.target or task.time_s - tasks[own].time_s > 0.5):
+        if is_second_pedal and (
+            tasks[own].target != task.target or task.time_s - tasks[own].time_s > _AWAY_S
+        ):
             total += _LEAVING_HIHAT_COST
         strain = max(haste - _COMFORTABLE_HASTE, 0.0) / (1 - _COMFORTABLE_HASTE)
         return total + _STRAIN_COST * strain**2 + _TIRING_COST * (own == follows_in_run.get(index))

@@ -4,7 +4,7 @@ A note may be merged only into a played note, at least as loud, on the same targ
 window. The windows are in the score's own time, at any speed.
 """
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 
 from busk.score.score import Note
@@ -42,18 +42,16 @@ class Repeats:
                     optional.add(index)
         return [index for slot in kept.values() for index in slot], optional
 
-    def merges(self, played: set[int]) -> Iterator[tuple[int, int]]:
-        """Each note that is not played but may be merged, and the note that it merges into."""
-        covers = [index for index in self._indices if index in played]
-        times_s = [self._notes[index].time_s for index in covers]
+    def covers(self, played: set[int]) -> Iterator[tuple[int, int | None]]:
+        """Each note that is not played, and the played note that it may merge into, if there is one."""
+        struck = [index for index in self._indices if index in played]
+        times_s = [self._notes[index].time_s for index in struck]
         for index in self._indices:
             if index not in played:
                 note = self._notes[index]
                 first = bisect_left(times_s, note.time_s - self._window_s)
-                near = covers[first : first + _MOST_NEIGHBOURS]
-                cover = next((other for other in near if self._covers(self._notes[other], note)), None)
-                if cover is not None:
-                    yield index, cover
+                near = struck[first : bisect_right(times_s, note.time_s + self._window_s)]
+                yield index, next((other for other in near if self._covers(self._notes[other], note)), None)
 
     def _precedence(self, index: int) -> tuple[int, bool, bool]:
         note = self._notes[index]

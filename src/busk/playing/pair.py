@@ -1,12 +1,14 @@
 """Two hands or two feet at a station: what each reaches and how soon, looked up once."""
 
+from math import inf
+
 from busk.core.units import Limb
 from busk.playing.reach import Reach
 from busk.playing.search import Task
 from busk.scene.layout import Target
 
-# A score that names its limbs may ask for more than is safe, but not for less than this share of the safe gap.
-_WRITTEN_SHARE = 0.5
+COMFORTABLE_HASTE = 0.6  # a move that has this little of its time to spare begins to be a strain
+_WRITTEN_HASTE = 2.0  # a score that names its limbs may ask for more than is safe, but not for the absurd
 
 
 class Pair:
@@ -29,12 +31,22 @@ class Pair:
         ]
         self.longest_gap_s = max((max(row) for table in self.least_gap_s for row in table), default=0.0)
 
+    @property
+    def are_hands(self) -> bool:
+        return self.limbs[0].endswith("H")
+
     def haste(self, side: int, last: Task, task: Task) -> float:
         """The time that a move needs over the time that it has. Above 1 it cannot be made."""
         gap_s = task.time_s - last.time_s - last.hold_s
         if gap_s <= 0:
-            return 2.0
+            return inf
         haste = self.least_gap_s[side][last.target][task.target] / gap_s
-        return (
-            min(haste, 1.0) if haste * _WRITTEN_SHARE <= 1 and last.is_written and task.is_written else haste
-        )
+        is_asked_for = (last.is_written and task.is_written) or last.note == task.note
+        return 1.0 if 1 < haste <= _WRITTEN_HASTE and is_asked_for else haste
+
+    def free_s(self, side: int, task: Task, following: Task | None) -> float:
+        """How long a limb can stay with a task, and still be in good time for the next."""
+        if following is None:
+            return inf
+        move_s = self.least_gap_s[side][task.target][following.target]
+        return following.time_s - task.time_s - move_s / COMFORTABLE_HASTE

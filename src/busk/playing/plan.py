@@ -46,7 +46,8 @@ class Fate(Struct, kw_only=True, gc=False):
     choke_s: float | None = None  # how long it rings until a hand or the hi-hat's foot stops it
 
     def explain(self, reason: str) -> None:
-        self.reason = f"{self.reason}; {reason}" if self.reason else reason
+        if reason not in self.reason:
+            self.reason = f"{self.reason}; {reason}" if self.reason else reason
 
     def give_up(self, status: Status, reason: str) -> None:
         self.status, self.reason, self.limb = status, reason, None

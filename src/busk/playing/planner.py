@@ -21,8 +21,8 @@ def plan_score(
     shares = _share_parts(score, stations)
     strokes = {}
     for station in stations:
-        drummer = Drummer(station, score, fates, speed=speed, weights=weights or Weights())
-        strokes[station.name] = drummer.play(shares[station.name], drum_map)
+        drummer = Drummer(station, score, fates, speed)
+        strokes[station.name] = drummer.play(shares[station.name], drum_map, weights or Weights())
     return Plan(score=score, drum_map=drum_map, notes=fates, strokes=strokes)
 
 

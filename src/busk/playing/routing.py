@@ -19,6 +19,7 @@ _NEAREST: dict[str, tuple[tuple[str, str], ...]] = {
     "china": (("crash", "edge"), ("splash", "edge"), ("ride", "edge"), ("hihat", "edge")),
     "cowbell": (("ride", "bell"), ("snare", "cross")),
 }
+CYMBALS = {"hihat", "ride", "crash", "splash", "china"}  # the kinds that ring on, and can be stopped
 _POINTS: dict[Articulation, str] = {"cross": "cross", "rimshot": "rim", "bell": "bell", "edge": "edge"}
 _OPENNESS: dict[Articulation, float] = {"open": 1.0, "half": 0.4, "closed": 0.0}
 
@@ -29,6 +30,10 @@ class Route(NamedTuple):
     kind: str = ""  # of the target's piece
     openness: float | None = None  # of the hi-hat, for a stick's note on it
     is_stand_in: bool = False
+
+    @property
+    def is_pedal(self) -> bool:
+        return self.target is not None and self.target.touch == "pedal"
 
 
 def kind_of(piece: Piece) -> str:
@@ -71,14 +76,16 @@ class Router:
     def _articulate(self, target: Target, reason: str, sound: Sound, note: Note) -> Route:
         """A written stroke moves the note to another point of the same piece."""
         kind, reasons = kind_of(self._station.pieces[target.piece].piece), [reason] if reason else []
-        openness = 1.0 if sound.openness is None else sound.openness  # a hi-hat in a cymbal's place must ring
+        openness = sound.openness
+        if openness is None:  # a hi-hat in another piece's place is shut to keep time, and open to crash
+            openness = float(target.touch == "shoulder")
         for word in note.articulations:
             point = "pedal" if word == "splash" else _POINTS.get(word)
             if word in _OPENNESS and kind == "hihat":
                 openness = _OPENNESS[word]
             elif point and f"{target.piece}_{point}" in self._station.targets:
                 target = self._station.targets[f"{target.piece}_{point}"]
-            elif point or word in _OPENNESS:
+            elif point or word in _OPENNESS or (word == "choke" and kind not in CYMBALS):
                 reasons.append(f'"{word}" does not apply to {target.piece}')
         is_stick_on_hihat = kind == "hihat" and target.touch != "pedal"
         return Route(

@@ -29,9 +29,13 @@ class Task(Struct, kw_only=True, gc=False):
     note: int  # the index of the note that it sounds, ornaments or chokes
     role: Role = "note"
     velocity: float = 0.0
-    is_written: bool = False  # the score names its limb, or spells out its ornament
+    is_written: bool = False  # the score names its limb
     hold_s: float = 0.0  # how long it keeps the limb, at the least
-    omission_cost: float = LEAVING_OUT_COST  # any lower, and it is left out merely for being awkward
+    omission_cost: float = LEAVING_OUT_COST  # any lower, and leaving it out is tried everywhere
+
+    @property
+    def is_optional(self) -> bool:
+        return self.omission_cost < LEAVING_OUT_COST
 
 
 # The cost so far, each side's last task, and the choices that led here as a linked list, latest first.
@@ -41,7 +45,7 @@ _State = tuple[float, int, int, _Trail]
 
 def share_out(tasks: list[Task], step_cost: StepCost, rested_s: float) -> list[int]:
     """The side for each task, or NONE. After `rested_s` a limb can be at any target."""
-    may_omit = [task.omission_cost < LEAVING_OUT_COST for task in tasks]
+    may_omit = [task.is_optional for task in tasks]
     layers: dict[int, list[_State]] = {0: [(0.0, NONE, NONE, None)]}
     recent = _first_recent(tasks, rested_s)
     index = 0
@@ -52,7 +56,7 @@ def share_out(tasks: list[Task], step_cost: StepCost, rested_s: float) -> list[i
             layers[index] = states
             layers.pop(index - _REWIND - 1, None)
         else:
-            # Omissions multiply the states, so they are tried only around a place that cannot be played whole.
+            # Omissions multiply the states, so they are tried only around a dead end.
             for near in range(max(index - _REWIND, 0), min(index + _REWIND, len(tasks))):
                 may_omit[near] = True
             index = min(layers)

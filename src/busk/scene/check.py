@@ -73,7 +73,8 @@ def _check_owners(scene: Scene, name: str) -> None:
     while carrier := scene.pieces[chain[-1]].on:
         if carrier not in scene.pieces:
             raise _FaultError(
-                f'{chain[-1]}.on is "{printable(carrier)}", which is not here. {suggest(carrier, scene.pieces)}'
+                f'{chain[-1]}.on is "{printable(carrier)}", which is not here. '
+                + suggest(carrier, scene.pieces)
             )
         if carrier in chain:
             circle = " on ".join([*chain[chain.index(carrier) :], carrier])

@@ -73,7 +73,8 @@ def _sections(text: str, name: str) -> Tables:
     if tables["version"] != FORMAT_VERSION:
         found = printable(show(tables["version"]), most=40)
         raise BuskError(
-            f"{name}: version is {found}, and this busk reads {FORMAT_VERSION}. Correct it, or upgrade busk."
+            f"{name}: version is {found}, and this busk reads the number {FORMAT_VERSION}. "
+            "Correct it, or upgrade busk."
         )
     return {
         "players": _tables(tables.get("players") or {"drummer": {}}, f"{name}: players"),

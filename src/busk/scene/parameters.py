@@ -3,7 +3,7 @@
 import json
 import math
 from collections.abc import Mapping
-from typing import Any, TypeVar
+from typing import Any, TypeGuard, TypeVar
 
 import msgspec
 from msgspec import Struct, inspect
@@ -41,13 +41,18 @@ def show(value: object) -> str:
 
 def _convert(value: object, annotation: Any, place: str) -> object:
     wanted = inspect.type_info(annotation)
-    meant = _read_typed(value, wanted) if isinstance(value, Typed) else value
+    meant = _read_typed(value, wanted) if _is_typed(value, wanted) else value
     try:
         if _is_finite(meant):
             return msgspec.convert(meant, annotation)
     except msgspec.ValidationError:
         pass
     raise BuskError(f"{place} is {printable(show(value), most=60)}. Give {_describe(wanted)}.")
+
+
+def _is_typed(value: object, wanted: inspect.Type) -> TypeGuard[str]:
+    """One of a few fixed words is read in any case, in a file too."""
+    return isinstance(value, Typed) or (isinstance(value, str) and isinstance(wanted, inspect.LiteralType))
 
 
 def _read_typed(text: str, wanted: inspect.Type) -> object:

@@ -52,8 +52,8 @@ def read_midi(data: bytes, name: str) -> Score:
     notes.sort(key=lambda note: note.time_s)
     if notes and notes[-1].time_s > LONGEST_S:
         raise BuskError(
-            f"{name}: the last note, in {notes[-1].part}, comes after {notes[-1].time_s / 3600:,.1f} hours, and "
-            f"the limit is {LONGEST_S / 3600:g}. Delete stray notes, check the tempo, or split the piece."
+            f"{name}: the last note, in {notes[-1].part}, comes after {notes[-1].time_s / 3600:,.1f} hours, "
+            f"and the limit is {LONGEST_S / 3600:g}. Delete stray notes, check the tempo, or split the piece."
         )
     channels = {part.channel for part in drums.values()}
     foot = sorted(
@@ -157,7 +157,7 @@ def _drum_channels(parts: list[_Part], midi: smf.MidiFile) -> set[int]:
 
 
 def _is_plainly_drums(part: _Part, has_instrument: bool) -> bool:
-    """DAWs export a drum clip on channel 1. Its name gives it away, or short notes on a groove's few numbers."""
+    """DAWs export a drum clip on channel 1. Its name gives it away, or its few numbers and short notes."""
 
     def share(pitches: set[int]) -> float:
         return sum(note.pitch in pitches for note in part.notes) / len(part.notes)

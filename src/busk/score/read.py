@@ -39,8 +39,8 @@ def parse_score(data: bytes, name: str) -> Score:
 
 def _read_text(data: bytes, name: str) -> Score:
     what = next((what for start, what in _STRANGERS.items() if data.startswith(start)), None)
-    text = "" if what else decode(data)
-    if "\0" not in text and (header := find_note_header(text)):
+    text = "" if what else decode(data).replace("\0", "")
+    if header := find_note_header(text):
         return read_table(text, header, name)
     found = f"this is {what}" if what else f'it starts with "{printable(text.lstrip(), most=30)}"'
     raise BuskError(

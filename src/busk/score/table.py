@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import TypeVar, get_args
 
 from busk.core.errors import BuskError, suggest
-from busk.core.sheet import Header, find_header, parse_number, plain_word, read_rows, unprotect
+from busk.core.sheet import DecimalMarks, Header, find_header, parse_number, plain_word, read_rows, unprotect
 from busk.core.text import printable
 from busk.core.units import LIMBS, Limb
 from busk.score.score import (
@@ -79,12 +79,14 @@ def read_table(text: str, header: Header, name: str) -> Score:
     # Counting lines first refuses a huge table at once, not after reading a million rows.
     if text.count("\n") > MOST_NOTES and len(re.findall(r"(?m)^[^\w\n]*\w", text)) > MOST_NOTES + header.line:
         raise BuskError(f"{name}: over the limit of {MOST_NOTES:,} notes. Split the piece.")
-    notes = []
+    notes, marks = [], DecimalMarks(name, "time_s")
     for line, row in read_rows(text, header, name):
         try:
             notes.append(_note(row))
         except _CellError as error:
             raise BuskError(f"{name}, line {line}: {error}") from None
+        marks.see(line, row["time_s"])
+    marks.check()
     notes.sort(key=lambda note: note.time_s)
     remarks = tuple(
         f'{name}: the column "{printable(column, most=40)}" is ignored. {suggest(column, _READ)}'
@@ -128,7 +130,7 @@ def _note(row: dict[str, str]) -> Note:
 def _number(row: dict[str, str], column: str, low: float, high: float, wanted: str) -> float | None:
     if column not in row:
         return None
-    value = parse_number(row[column])
+    value = parse_number(row[column].removesuffix("s") if column.endswith("_s") else row[column])
     if not low <= value <= high:
         raise _CellError(f'{column} is "{printable(row[column], most=40)}". Give {wanted}.')
     return value
