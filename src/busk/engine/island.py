@@ -11,7 +11,7 @@ from busk.body.kernels.records import BodyState, Goals, Plant
 from busk.body.rig import Rig
 from busk.core.gesture import Gesture
 from busk.core.units import LIMBS, Array
-from busk.engine.kernels.records import BOARD, MOUNT, PEDAL, PIECE, PROBE, TOUCH, KitModel, KitState
+from busk.engine.kernels.records import BOARD, CONTACT, MOUNT, PEDAL, PIECE, PROBE, KitModel, KitState
 from busk.instruments.piece import BEAD_RADIUS_M, SHAFT_RADIUS_M
 from busk.physics.compile import compile_sound, surface_indices
 from busk.physics.kernels.ports import HOLD, TIP
@@ -121,13 +121,13 @@ def _kit_at_rest(kit: KitModel, n_joints: int) -> KitState:
         holds=np.zeros(len(kit.pieces), HOLD),
         boards=np.zeros(len(kit.pedals), BOARD),
         probes=np.zeros(n_tips, PROBE),
-        touches=np.zeros(len(LIMBS), TOUCH),
+        touches=np.zeros(len(LIMBS), CONTACT),
         tips=np.zeros(n_tips, TIP),
         jacobians=np.zeros((n_tips, n_joints)),
         mobilities=np.zeros((n_tips, n_joints)),
         inverse_mass=np.zeros((n_tips, n_tips)),
     )
     state.boards["height_m"] = kit.pedals["travel_m"]
-    state.probes["tool"] = TIP_TOOLS
+    state.probes["tool"], state.touches["tool"] = TIP_TOOLS, range(len(LIMBS))
     state.probes["piece"] = state.touches["piece"] = state.tips["surface"] = -1
     return state

@@ -86,6 +86,7 @@ def _contacts(model: IslandModel, rows: Array, start_s: float) -> list[Contact]:
             piece=model.pieces[row["piece"]].name,
             speed_m_s=float(row["speed_m_s"]),
             local_m=row["local_m"],
+            rebound_m_s=float(row["rebound_m_s"]),
         )
         for row in rows[np.argsort(rows["time_s"], kind="stable")]
     ]

@@ -18,6 +18,7 @@ from busk.playing.stance import LIFT, Stance
 LONGEST_MOVE_S = 0.42
 CROSS_STICK_CEILING_M = 0.1  # the heel of the hand stays near the head
 SPLAY_RAD_PER_M = 0.5  # the sticks part as they rise
+WIND_UP_S = 0.26
 SOFT_M_S = 1.6  # a slower stroke is a tap, with no wind-up
 
 
@@ -31,7 +32,8 @@ class StickPath:
 def stick_path(hand: Limb, visits: list[Visit], clearance: Clearance, ceilings_m: Array) -> StickPath:
     """`ceilings_m` limits the lift between each visit and the next."""
     manners = [
-        _manner(a, b, clearance, top_m) for (a, b), top_m in zip(pairwise(visits), ceilings_m, strict=True)
+        _manner(a, b, visits[0].stance, clearance, top_m)
+        for (a, b), top_m in zip(pairwise(visits), ceilings_m, strict=True)
     ]
     height, carried = arcs([visit.stop for visit in visits], manners)
     flick, splay = np.eye(N_CHANNELS)[[FLICK, YAW]] * [
@@ -43,18 +45,25 @@ def stick_path(hand: Limb, visits: list[Visit], clearance: Clearance, ceilings_m
     return StickPath(whole=whole, carry=carry, height=height)
 
 
-def _manner(start: Visit, end: Visit, clearance: Clearance, ceiling_m: float) -> Manner:
+def _manner(start: Visit, end: Visit, home: Stance, clearance: Clearance, ceiling_m: float) -> Manner:
     gap_s, speed_m_s = end.stop.arrive_s - start.stop.leave_s, end.stop.speed_m_s
-    lifts_from = start.stance if gap_s < LONGEST_MOVE_S + 0.1 else end.stance
-    ceiling_m = min(ceiling_m, clearance.route(lifts_from, end.stance).ceiling_m)
+    fall_s, hover_m = 0.085 + 0.011 * speed_m_s, min(max(0.025 * speed_m_s, 0.04), 0.11)
+    route = clearance.route(start.stance, end.stance)
+    if gap_s < 2.4 * fall_s:
+        ceiling_m = min(ceiling_m, route.ceiling_m)
+    elif _window_s(start, end, home)[1] > end.stop.arrive_s - fall_s - WIND_UP_S / 2:
+        ceiling_m = min(ceiling_m, route.late_ceiling_m)
+    else:  # the hand is there before the stick rises
+        ceiling_m = min(ceiling_m, clearance.route(end.stance, end.stance).ceiling_m)
+        hover_m = min(hover_m, route.late_ceiling_m)
     if end.stance.target and end.stance.target.touch == "cross":
         ceiling_m = min(ceiling_m, CROSS_STICK_CEILING_M)
     is_soft, is_resting = speed_m_s < SOFT_M_S, not (speed_m_s or start.stop.speed_m_s)
     return Manner(
-        hover_m=0.0 if is_resting else min(max(0.025 * speed_m_s, 0.04), 0.11),
+        hover_m=0.0 if is_resting else hover_m,
         settle_s=0.08 if is_soft else 0.13,
-        prepare_s=0.08 if is_soft else 0.26,
-        fall_s=0.085 + 0.011 * speed_m_s,
+        prepare_s=0.08 if is_soft else WIND_UP_S,
+        fall_s=fall_s,
         ceiling_m=ceiling_m,
         # The quicker the strokes, the less the hand joins in, until a double is all bounce and fingers.
         carried=min(max((gap_s - 0.05) / 0.22, 0.1), 0.82),

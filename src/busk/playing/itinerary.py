@@ -2,17 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
 
 import numpy as np
 
 from busk.core.gesture import Strike
-from busk.core.units import Limb
 from busk.playing.arcs import LEAST_GAP_S, Stop
 from busk.playing.plan import Stroke
-from busk.playing.seat import Seat
-from busk.playing.stance import Stance, choking, ready, striking
-from busk.scene.layout import Station
+from busk.playing.stance import Stance, Stances
 
 SOFTEST_M_S, LOUDEST_M_S = 0.45, 5.4  # at the tip; timpanists' strokes run from 1.8 to 4.5 m/s
 BUZZ_SHARE = 0.65  # a pressed stroke lands more gently than a hit of the same loudness
@@ -31,17 +27,12 @@ def stick_speed_m_s(velocity: float) -> float:
     return float(SOFTEST_M_S + (LOUDEST_M_S - SOFTEST_M_S) * (velocity / 127) ** 1.6)
 
 
-def itinerary(station: Station, seat: Seat, hand: Limb, strokes: Sequence[Stroke]) -> list[Visit]:
+def itinerary(stances: Stances, strokes: Sequence[Stroke]) -> list[Visit]:
     """The first visit and the last are at home."""
-
-    @cache
-    def stance(target: str, is_choke: bool) -> Stance:
-        return (choking if is_choke else striking)(station, seat, hand, station.targets[target])
-
-    home = ready(station, seat, hand)
+    home = stances.home
     visits = [_resting(home, min(strokes[0].time_s if strokes else 0.0, 0.0) - 1.0)]
     for stroke, next_s in zip(strokes, [*(s.time_s for s in strokes[1:]), np.inf], strict=False):
-        last, here = visits[-1], stance(stroke.target, stroke.kind == "choke")
+        last, here = visits[-1], stances.at(stroke.target, is_choke=stroke.kind == "choke")
         arrive_s = max(stroke.time_s, last.stop.leave_s + LEAST_GAP_S)
         is_far = max(home.distance_m(here), home.distance_m(last.stance)) > FAR_M
         if is_far and arrive_s - last.stop.leave_s > REST_AFTER_S * (2 if here is last.stance else 1):

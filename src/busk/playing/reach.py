@@ -2,37 +2,30 @@
 
 import math
 
-import numpy as np
-
 from busk.body.figure import load_figure
 from busk.core.gesture import azimuth_rad
-from busk.core.units import FEET, HANDS, Limb
+from busk.core.units import FEET, HANDS, Array, Limb
 from busk.playing.feet import reaches_pedal
 from busk.playing.seat import Seat, outward
-from busk.playing.stance import TWIST_SHARE, striking
+from busk.playing.stance import TWIST_SHARE, Stances
 from busk.scene.layout import Station
 
 LEAN_M = 0.17  # how far leaning and the shoulder blade carry a shoulder
 NEAREST_M = 0.17  # a wrist any nearer to the spine is in the body
+LEAST_ROOM_M = 0.004  # between the stick and any other piece
 ACROSS_DEG, BEHIND_DEG = 75, 115  # the azimuths that a hand covers, on the other side and on its own
 # Fitted to the gaps at which the simulated body stops landing within 10 ms; see benchmarks/agility.py.
 REPEAT_S = 0.022
-WRIST_S_PER_ROOT_M = 0.17
-TIP_S_PER_ROOT_M = 0.10
+WRIST_S_PER_ROOT_M = 0.20
+TIP_S_PER_ROOT_M = 0.12
 FOOT_REPEAT_S, FOOT_STEP_S = 0.05, 0.22
 
 
 class Reach:
     def __init__(self, station: Station) -> None:
         self._station, self._seat = station, Seat.of(station, load_figure().skeleton)
-        self._places_m: dict[tuple[Limb, str], tuple[list[float], list[float]]] = {}  # wrist and tip
-        for hand in HANDS:
-            for target in station.targets.values():
-                if target.touch != "pedal":
-                    stance = striking(station, self._seat, hand, target)
-                    wrist_m = self._seat.wrists_m(hand, stance.pose)
-                    wrist_m, tip_m = station.pose.inverse().point([wrist_m, stance.tip_m])
-                    self._places_m[hand, target.name] = wrist_m.tolist(), tip_m.tolist()
+        self._stances = {hand: Stances(station, self._seat, hand) for hand in HANDS}
+        self._found_m: dict[tuple[Limb, str], tuple[Array, Array]] = {}
 
     def reaches(self, limb: Limb, target: str) -> bool:
         """Whether the limb can strike the target; for a foot, through a pedal of its own."""
@@ -42,7 +35,7 @@ class Reach:
         if limb in FEET:
             own = [p for p in station.pedals.values() if p.piece == goal.piece and p.limb == limb]
             return any(reaches_pedal(station, seat, pedal) for pedal in own)
-        wrist_m, tip_m = np.array(self._places_m[limb, target])
+        wrist_m, tip_m = self._places_m(limb, target)
         azimuth = float(azimuth_rad(tip_m - seat.pelvis_m))
         arm_m = wrist_m - seat.shoulder_m(limb, TWIST_SHARE * azimuth)
         return bool(
@@ -50,6 +43,7 @@ class Reach:
             and math.hypot(max(math.hypot(*arm_m[:2]) - LEAN_M, 0), arm_m[2]) < 0.97 * seat.arm_m
             and math.hypot(*(tip_m - seat.pelvis_m)[:2]) > NEAREST_M + 0.15
             and station.pieces[goal.piece].pose.direction([0, 0, 1])[2] > 0.3  # it faces up
+            and self._stances[limb].at(target).room_m > LEAST_ROOM_M
         )
 
     def least_gap_s(self, limb: Limb, start: str, end: str) -> float:
@@ -57,9 +51,17 @@ class Reach:
         if limb in FEET:
             targets = self._station.targets
             return FOOT_REPEAT_S if targets[start].piece == targets[end].piece else FOOT_STEP_S
-        wrists_m, tips_m = zip(self._places_m[limb, start], self._places_m[limb, end], strict=True)
+        wrists_m, tips_m = zip(self._places_m(limb, start), self._places_m(limb, end), strict=True)
         # At a limited acceleration, time goes as the root of distance.
-        return REPEAT_S + max(
-            WRIST_S_PER_ROOT_M * math.sqrt(math.dist(*wrists_m)),
-            TIP_S_PER_ROOT_M * math.sqrt(math.dist(*tips_m)),
-        )
+        wrist_s = WRIST_S_PER_ROOT_M * math.sqrt(math.dist(*wrists_m))
+        return max(REPEAT_S, wrist_s, TIP_S_PER_ROOT_M * math.sqrt(math.dist(*tips_m)))
+
+    def _places_m(self, hand: Limb, target: str) -> tuple[Array, Array]:
+        """The wrist and the tip, in the station's frame."""
+        if (hand, target) not in self._found_m:
+            stance = self._stances[hand].at(target)
+            wrist_m, tip_m = self._station.pose.inverse().point(
+                [self._seat.wrists_m(hand, stance.pose), stance.tip_m]
+            )
+            self._found_m[hand, target] = wrist_m, tip_m
+        return self._found_m[hand, target]

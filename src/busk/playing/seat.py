@@ -10,7 +10,7 @@ from busk.core.gesture import PITCH, YAW, aim
 from busk.core.units import HANDS, Array, Limb
 from busk.scene.layout import Station
 
-PELVIS_M = np.array([0.0, -0.02, 0.10])  # the hip joints' centre, from the middle of the seat
+PELVIS_M = np.array([0.0, -0.035, 0.10])  # the hip joints' centre, from the middle of the seat
 UPRIGHT_LEAN_RAD = 0.10  # even an upright drummer tips towards the kit
 UPRIGHT_STOOP_RAD = 0.08
 

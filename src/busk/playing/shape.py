@@ -15,6 +15,7 @@ from busk.playing.itinerary import itinerary, strikes_of
 from busk.playing.plan import Stroke
 from busk.playing.posture import posture
 from busk.playing.seat import Seat
+from busk.playing.stance import Stances
 from busk.scene.layout import Station
 
 
@@ -23,7 +24,7 @@ def shape_gesture(station: Station, rig: Rig, strokes: Sequence[Stroke], start_s
     strokes = [replace(stroke, time_s=stroke.time_s - start_s) for stroke in strokes]
     by_limb = {limb: [stroke for stroke in strokes if stroke.limb == limb] for limb in LIMBS}
     seat = Seat.of(station, rig.skeleton)
-    visits = {hand: itinerary(station, seat, hand, by_limb[hand]) for hand in HANDS}
+    visits = {hand: itinerary(Stances(station, seat, hand), by_limb[hand]) for hand in HANDS}
     paths = hand_paths(station, seat, visits)
     strikes = {hand: strikes_of(visits[hand]) for hand in HANDS}
     trunk = posture(station, seat, paths, strokes, [hinge.name for hinge in rig.hinges[: rig.n_trunk]])

@@ -16,7 +16,7 @@ from busk.core.units import TICK_S, Array, Vector
 LOOSEST_S = 0.12  # the longest T, for a tip that is above its path
 CAUTIOUS_S = 0.03  # the longest T for a tip that is below it, and so in danger of a second touch
 FIRMEST_S = 0.008  # a shorter T would be unstable at the tick's rate
-FREE_S = 0.007  # for this long after landing, the grip leaves the contact alone
+FREE_S = 0.02  # for up to this long after landing, the grip leaves the contact alone
 PATIENCE_S = 0.015  # for this long past its time, a stroke that has met nothing carries on
 
 
@@ -80,7 +80,8 @@ def _is_over(intent: Record, strike: Record, strikes: Array, time_s: float) -> b
     late_s = time_s - strike.time_s
     if late_s < 0:
         return False
+    spare_s = 0.3 * (strikes[intent.strike + 1].time_s - strike.time_s)  # the rest is the next stroke's
     if intent.landed_s < 0:
-        return bool(late_s > min(PATIENCE_S, 0.4 * (strikes[intent.strike + 1].time_s - strike.time_s)))
-    is_free = intent.is_touching and time_s - intent.landed_s < FREE_S
+        return bool(late_s > min(PATIENCE_S, spare_s))
+    is_free = intent.is_touching and late_s < min(FREE_S, spare_s)
     return bool(late_s >= strike.press_s and not is_free)

@@ -1,6 +1,6 @@
 """Noting contacts and poses as they happen."""
 
-from busk.body.kernels.records import BodyState, Goals
+from busk.body.kernels.records import BodyState, Goals, Record
 from busk.body.kernels.vectors import put, vec
 from busk.core.jit import kernel
 from busk.core.units import SAMPLE_RATE_HZ
@@ -14,36 +14,44 @@ EARLIEST_S = 0.02  # a touch this long before a strike's time is not that strike
 
 
 @kernel
-def note_touches(state: KitState, body: BodyState, goals: Goals, time_s: float, log: Log) -> None:
-    for i in range(len(body.intents)):
-        first, stop = (2 * i, 2 * i + 2) if i < N_HANDS else (i + N_HANDS, i + N_HANDS + 1)
-        intent, touch = body.intents[i], state.touches[i]
-        landing, intent.is_touching = -1, False
-        for t in range(first, stop):
-            port, piece = state.tips[t], state.probes[t].piece
-            if piece >= 0 and port.first_sample >= 0:
-                if landing < 0 or port.first_sample < state.tips[landing].first_sample:
-                    landing = t
-            elif piece >= 0 and piece == touch.piece and port.height_m < 0:
-                intent.is_touching = True
-        if landing < 0:
-            if not intent.is_touching and time_s - touch.pressed_s > SAME_TOUCH_S:
-                touch.piece = -1
-            continue
-        probe, strike = state.probes[landing], goals.strikes[intent.strike]
-        if probe.piece != touch.piece:
-            delay_s = state.tips[landing].first_sample / SAMPLE_RATE_HZ
-            contact = log.contacts[log.counts[1]]
-            log.counts[1] += 1
-            contact.time_s, contact.tool, contact.piece = time_s + delay_s, i, probe.piece
-            contact.speed_m_s = probe.speed_m_s
-            put(contact.local_m, vec(probe.local_m))
-            contact.local_m[2] -= probe.speed_m_s * delay_s
-            note_frame(state, body, time_s, delay_s, log)
-        if intent.landed_s < 0 and probe.piece == strike.piece and time_s > strike.time_s - EARLIEST_S:
-            if probe.piece != touch.piece or time_s >= strike.time_s:
-                intent.landed_s = time_s
-        touch.piece, touch.pressed_s, intent.is_touching = probe.piece, time_s, True
+def note_touches(state: KitState, body: BodyState, goals: Goals, i: int, time_s: float, log: Log) -> None:
+    """Follow tool i's touch through this tick, and log it as a contact when it is over."""
+    first, stop = (2 * i, 2 * i + 2) if i < N_HANDS else (i + N_HANDS, i + N_HANDS + 1)
+    intent, touch = body.intents[i], state.touches[i]
+    pressed, intent.is_touching = -1, False
+    for t in range(first, stop):
+        port, piece = state.tips[t], state.probes[t].piece
+        if piece >= 0 and port.first_sample >= 0:
+            intent.is_touching = True
+            if pressed < 0 or port.first_sample < state.tips[pressed].first_sample:
+                pressed = t
+        elif piece >= 0 and piece == touch.piece and port.height_m < 0:
+            intent.is_touching = True
+    if pressed < 0:
+        if not intent.is_touching and time_s - touch.left_s > SAME_TOUCH_S:
+            _end(touch, log)
+        return
+    probe, port, strike = state.probes[pressed], state.tips[pressed], goals.strikes[intent.strike]
+    is_new = probe.piece != touch.piece
+    if is_new:
+        _end(touch, log)
+        delay_s = port.first_sample / SAMPLE_RATE_HZ
+        touch.time_s, touch.piece, touch.speed_m_s = time_s + delay_s, probe.piece, probe.speed_m_s
+        put(touch.local_m, vec(probe.local_m))
+        touch.local_m[2] -= probe.speed_m_s * delay_s
+        note_frame(state, body, time_s, delay_s, log)
+    touch.left_s, touch.rebound_m_s = time_s, port.velocity_m_s
+    is_due = time_s >= strike.time_s - (EARLIEST_S if is_new else 0.0)
+    if intent.landed_s < 0 and probe.piece == strike.piece and is_due:
+        intent.landed_s = time_s
+
+
+@kernel
+def _end(touch: Record, log: Log) -> None:
+    if touch.piece >= 0:
+        log.contacts[log.counts[1]] = touch
+        log.counts[1] += 1
+        touch.piece = -1
 
 
 @kernel

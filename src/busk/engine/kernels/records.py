@@ -66,15 +66,14 @@ PROBE = np.dtype(
     align=True,
 )
 
-# The touch that a tool has not yet ended: its piece or -1, and when it last carried force.
-TOUCH = np.dtype([("piece", "i8"), ("pressed_s", "f8")], align=True)
-
 CONTACT = np.dtype(
     [
         ("time_s", "f8"),
         ("tool", "i8"),
         ("piece", "i8"),
         ("speed_m_s", "f8"),
+        ("left_s", "f8"),  # the last tick in which it carried force
+        ("rebound_m_s", "f8"),
         ("local_m", "f8", 3),
     ],
     align=True,
@@ -91,7 +90,7 @@ class KitState(NamedTuple):
     holds: Array  # (n_pieces,) HOLD
     boards: Array  # (n_pedals,) BOARD
     probes: Array  # (n_tips,) PROBE
-    touches: Array  # (n_tools,) TOUCH
+    touches: Array  # (n_tools,) CONTACT: the one that each tool has not yet ended, with a piece of -1 if none
     tips: Array  # (n_tips,) TIP
     jacobians: Array  # (n_tips, n_joints) of each tip's height
     mobilities: Array  # (n_tips, n_joints) the joints' change of speed for a unit impulse on each tip

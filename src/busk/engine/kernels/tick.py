@@ -50,7 +50,8 @@ def run_ticks(
         ring_tick(sound, ringing, tick, state.tips, state.inverse_mass, state.holds, log.pickups[n])
         if tick % FRAME_TICKS == 0:
             note_frame(state, body, time_s, 0.0, log)
-        note_touches(state, body, goals, time_s, log)
+        for tool in range(len(model.tools)):
+            note_touches(state, body, goals, tool, time_s, log)
         step(model, body, plant)
         swing_mounts(kit, state)
         _push_back(kit, state, body)
