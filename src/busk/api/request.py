@@ -1,7 +1,6 @@
 """What `plan` and `play` share: checking the settings, reading the files, and planning."""
 
 import math
-import os
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -62,6 +61,7 @@ class Prepared:
     remarks: list[str]
 
     def report(self, rows: list[NoteRow]) -> dict[str, Any]:
+        to_s = self.request.to_s
         return {
             "version": REPORT_VERSION,
             "busk_version": __version__,
@@ -69,7 +69,7 @@ class Prepared:
             "scene": self.scene.name,
             "drum_map": self.plan.drum_map,
             "from_s": float(self.request.from_s),
-            "to_s": None if self.request.to_s in (None, math.inf) else float(self.request.to_s or 0),
+            "to_s": None if to_s is None or math.isinf(to_s) else float(to_s),
             "speed": float(self.request.speed),
             "notes": count_statuses(rows),
             "remarks": self.remarks + _trouble(self.plan.score, rows),
@@ -117,7 +117,7 @@ def prepare(request: Request) -> Prepared:
 
 
 def _scene_name(on: FilePath | None) -> str | Path:
-    return _USUAL_SCENE if on is None else on if isinstance(on, str) else Path(os.fspath(on))
+    return _USUAL_SCENE if on is None else on if isinstance(on, str) else Path(on)
 
 
 def _overrule_map(score: Score) -> Score:
@@ -141,6 +141,8 @@ def _choices(request: Request, scene: Scene, score: Score, plan: Plan) -> list[s
         remarks.append(
             f"{score.name} has no drum notes. If its notes are drums after all, add --drum-map gm."
         )
+    elif "pitched" in maps:
+        remarks.append("The notes of the pitched parts are unmapped: a drum kit does not play them.")
     if "auto" in maps and plan.drum_map == "roland" and not request.drum_map:
         remarks.append("Read the notes as a Roland kit's; --drum-map gm reads them as General MIDI.")
     parts = {part.casefold() for part in score.parts}

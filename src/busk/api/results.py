@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from busk.core.errors import BuskError, suggest
+from busk.core.text import printable
 from busk.core.units import SAMPLE_RATE_HZ, Array
 from busk.export.files import check_writable, write_whole
 from busk.export.report import report_bytes
@@ -70,7 +71,7 @@ class Take(Plan):
             ".wav": partial(audio_bytes, self.audio, "WAV"),
             ".flac": partial(audio_bytes, self.audio, "FLAC"),
             ".glb": partial(glb_bytes, self._recording),
-            ".html": partial(page_bytes, self._recording, Path(self.report["source"]).stem),
+            ".html": partial(page_bytes, self._recording, printable(Path(self.report["source"]).stem)),
         }
 
 

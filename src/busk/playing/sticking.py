@@ -65,7 +65,9 @@ class _Habits:
         places_m = np.array([_place_m(station, target) for target in hands.targets])
         kinds = [kind_of(station.pieces[target.piece].piece) for target in hands.targets]
         is_keeper = [kind in _KEEPERS for kind in kinds]
-        self._travel = (weights.travel * np.linalg.norm(places_m[:, None] - places_m, axis=-1)).tolist()
+        self._travel: list[list[float]] = (
+            weights.travel * np.linalg.norm(places_m[:, None] - places_m, axis=-1)
+        ).tolist()
         self._crossing = [
             (weights.crossing * _crossing_m(places_m, is_keeper, limb)).tolist() for limb in hands.limbs
         ]
