@@ -70,7 +70,7 @@ def _straight_legged(cloth: Surface, rig: Rig) -> Surface:
 # A shoe's last, from heel to toe: the share of its length, half its width, and its height, in metres.
 LAST = np.array(
     [
-        (0.0, 0.001, 0.06),
+        (0.0, 0.0001, 0.06),
         (0.008, 0.015, 0.08),
         (0.04, 0.027, 0.112),
         (0.11, 0.036, 0.13),
@@ -83,7 +83,7 @@ LAST = np.array(
         (0.93, 0.037, 0.049),
         (0.975, 0.024, 0.042),
         (0.995, 0.011, 0.034),
-        (1.0, 0.001, 0.028),
+        (1.0, 0.0001, 0.028),
     ]
 )
 

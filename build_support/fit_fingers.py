@@ -18,15 +18,20 @@ from busk.body import fingers
 from busk.body.figure import load_figure
 from busk.body.fingers import FINGERS, STICK_ANGLES_DEG, finger_axes, finger_rotations
 from busk.body.grips import STICK_LENGTH_M, STICK_RADIUS_M, STICK_REACH_M, GripStyle, grip
+from busk.core.mesh import Mesh
 from busk.core.pose import Pose, rotate, turn, unit
 from busk.core.units import Array
 
 # Spread, roll and three bends, in degrees: for the thumb, and for the other fingers.
-LOWEST_DEG = np.array([(-45, -45, -35, -15, -20)] + 4 * [(-22, -12, -20, 0, 0)])
+LOWEST_DEG = np.array([(-45, -45, -35, -15, -20)] + 4 * [(-22, -12, -25, -8, -5)])
 HIGHEST_DEG = np.array([(45, 45, 50, 60, 60)] + 4 * [(22, 12, 92, 105, 80)])
 # What is as bad as a millimetre between the stick and skin that should touch it.
 DEPTH_M, CROWDING_M, STRAY_RAD = 0.0003, 0.001, np.radians(14)
 FINGER_WIDTH_M = 0.0175
+CHOKE_COCK_RAD, CHOKE_DROP_M = (
+    np.radians(28),
+    0.021,
+)  # the stick's slope, and the fulcrum's height, over a plate
 
 
 @dataclass(frozen=True)
@@ -47,10 +52,11 @@ class Hand:
         assert skin.bones is not None and skin.weights is not None
         self.grip = grip(self.skeleton, "RH", style)
         self.bones = [f"{finger}{k}_R" for finger in FINGERS for k in (1, 2, 3)]
-        is_near = np.linalg.norm(skin.positions_m - self.skeleton.joint_m("middle1_R"), axis=1) < 0.14
         indices = [self.skeleton.names.index(bone) for bone in self.bones]
-        self.rest_m, self.normals = skin.positions_m[is_near].astype(float), skin.normals[is_near]
-        self.weights = np.array([(skin.weights * (skin.bones == i)).sum(axis=1)[is_near] for i in indices])
+        weights = np.column_stack([(skin.weights * (skin.bones == index)).sum(axis=1) for index in indices])
+        pairs = _sample_pairs(skin, self.skeleton.joint_m("middle1_R"))
+        self.rest_m = skin.positions_m[pairs].mean(axis=1, dtype=float)
+        self.normals, self.weights = skin.normals[pairs].mean(axis=1), weights[pairs].mean(axis=1).T
 
     def posed(self, angles_rad: Array) -> tuple[Array, Array]:
         """For n poses: the skin's points, and each finger's three joints and its tip as (n, 5, 4, 3)."""
@@ -81,6 +87,15 @@ class Hand:
         pad = finger_axes(self.skeleton, "RH", phalanx[:-1])[2]
         is_on_it = self.weights[self.bones.index(f"{phalanx}_R")] > 0.7
         return np.asarray(is_on_it & (self.normals @ pad > (0.8 if side == "pad" else -2)))
+
+
+def _sample_pairs(skin: Mesh, knuckle_m: Array) -> Array:
+    """Pairs of vertices whose middles sample the hand: each with itself, and the ends of each long edge."""
+    near = np.flatnonzero(np.linalg.norm(skin.positions_m - knuckle_m, axis=1) < 0.14)
+    edges = skin.triangles[:, [0, 1, 1, 2, 2, 0]].reshape(-1, 2)
+    edges = edges[np.isin(edges, near).all(axis=1) & (edges[:, 0] < edges[:, 1])]
+    lengths_m = np.linalg.norm(np.diff(skin.positions_m[edges], axis=1)[:, 0], axis=1)
+    return np.concatenate([np.column_stack([near, near]), edges[lengths_m > 0.007]])
 
 
 def fit(hand: Hand, intent: Intent, stick_rad: float, start_rad: Array) -> Array:
@@ -135,8 +150,18 @@ def _crowding_m(joints_m: Array) -> Array:
 
 def _into_the_drum_m(hand: Hand, points_m: Array) -> Array:
     """In a cross-stick the stick lies on the drum, so no finger may reach much below it."""
-    down = unit(hand.grip.palm_normal - hand.grip.direction * (hand.grip.palm_normal @ hand.grip.direction))
-    return np.asarray(np.maximum((points_m - hand.grip.fulcrum_m) @ down - 0.014, 0) / 3)
+    down = np.cross(hand.grip.direction, hand.grip.hinge)
+    return np.asarray(np.maximum((points_m - hand.grip.fulcrum_m) @ down - 0.009, 0))
+
+
+def _off_the_cymbal_m(hand: Hand, points_m: Array) -> Array:
+    """In a choke the stick is cocked up from the plate, whose edge is between the index and the middle finger."""
+    inward = rotate(turn(hand.grip.hinge, -CHOKE_COCK_RAD), hand.grip.direction)
+    offsets_m, up = points_m - hand.grip.fulcrum_m, np.cross(hand.grip.hinge, inward)
+    over_m, under_m = (offsets_m[:, hand.patch(phalanx, "any")] for phalanx in ("index3", "middle3"))
+    gaps_m = [(over_m @ up).min(axis=1) + CHOKE_DROP_M, (under_m @ up).max(axis=1) + CHOKE_DROP_M]
+    shorts_m = [np.minimum((tip_m @ inward).max(axis=1) - 0.045, 0) / 3 for tip_m in (over_m, under_m)]
+    return np.column_stack([*gaps_m, *shorts_m, _thumb_astray_m(hand, points_m)])
 
 
 def _thumb_astray_m(hand: Hand, points_m: Array) -> Array:
@@ -157,14 +182,15 @@ TRADITIONAL = Intent(
     {"index2": ("any", 0.3), "middle3": ("any", 0.2), "ring2": ("any", 0.25), "thumb2": ("any", 0.5)},
 )
 FLAT = Intent(
-    [(0, 0, 5, 5, 5), (0, 0, 0, 25, 15), (3, 0, 0, 10, 6), (8, 0, 4, 10, 6), (12, 0, 6, 10, 6)],
+    [(0, 0, 5, 5, 5), (0, 0, -15, 12, 8), (3, 0, -15, 0, 0), (8, 0, -18, 0, 0), (12, 0, -18, 0, 0)],
     {"thumb3": ("any", 0.6)},
     _into_the_drum_m,
 )
-# The back fingers keep the stick, while the thumb and the index reach past it for the cymbal.
+# The back fingers keep the stick with the thumb, while the first two reach past it for the cymbal.
 PINCHING = Intent(
     [(0, 0, 10, 5, 0), (0, 0, 12, 30, 15), (0, 0, 22, 40, 22), *MATCHED.angles_deg[3:]],
-    {"thumb3": ("any", 0.3), "ring3": ("pad", 0.4), "little3": ("pad", 0.2)},
+    {"thumb3": ("any", 1), "ring3": ("pad", 0.4), "little3": ("pad", 0.2)},
+    _off_the_cymbal_m,
 )
 # Held from below, a stick leaves only the last two fingers free to lie on a drum or to reach a cymbal.
 REACHING = Intent(
@@ -180,7 +206,7 @@ INTENTS: dict[GripStyle, dict[str, Intent]] = {
 def fit_style(style: GripStyle) -> dict[str, Array]:
     """Each gripping pose starts from its neighbour's, so that the fingers stay on their side of the stick."""
     hand, intents = Hand(style), INTENTS[style]
-    poses = {name: fit(hand, intent, 0.0, np.radians(intent.angles_deg)) for name, intent in intents.items()}
+    poses = {name: _closed(hand, intent) for name, intent in intents.items()}
     by_angle = {0: poses["gripping"]}
     for angle_deg in sorted(STICK_ANGLES_DEG, key=abs)[1:]:
         angles_rad = by_angle[done_deg := min(by_angle, key=lambda done_deg: abs(done_deg - angle_deg))]
@@ -192,6 +218,15 @@ def fit_style(style: GripStyle) -> dict[str, Array]:
             f"{style} at {angle_deg:3} degrees: {_summary(hand, np.radians(angle_deg), by_angle[angle_deg])}"
         )
     return poses | {"gripping": np.array([by_angle[angle_deg] for angle_deg in STICK_ANGLES_DEG])}
+
+
+def _closed(hand: Hand, intent: Intent) -> Array:
+    """The index closes in from further open, since skin that starts inside the stick can be trapped there."""
+    angles_rad = np.radians(intent.angles_deg)
+    angles_rad[1] *= 0.6
+    for _ in range(2):
+        angles_rad = fit(hand, intent, 0.0, angles_rad)
+    return angles_rad
 
 
 def _summary(hand: Hand, stick_rad: float, angles_rad: Array) -> str:

@@ -21,14 +21,13 @@ STICK_ANGLES_DEG = (-22, -15, -7, 0, 7, 15, 22, 30, 40)  # at which the gripping
 THUMB_PAD = np.array([0.3, -0.85, 0.42])  # where the thumb's pad faces at rest, in the axes of the hand
 
 
-def finger_angles_rad(style: GripStyle, stick_rad: Array, opening: Array, pinch: Array) -> Array:
-    """(n_frames, 5, 5): gripping the stick at its angle, blended towards lying flat and towards pinching."""
-    poses = _poses_rad()[style]
-    columns = poses["gripping"].reshape(len(STICK_ANGLES_DEG), -1).T
-    gripping = [np.interp(np.degrees(stick_rad), STICK_ANGLES_DEG, column) for column in columns]
-    angles_rad = np.column_stack(gripping).reshape(-1, 5, 5)
+def finger_angles_rad(style: GripStyle, finger: str, stick_rad: Array, opening: Array, pinch: Array) -> Array:
+    """(n_frames, 5): gripping the stick at its angle, blended towards lying flat and towards pinching."""
+    poses, row, stick_deg = _poses_rad()[style], FINGERS.index(finger), np.degrees(stick_rad)
+    gripping = [np.interp(stick_deg, STICK_ANGLES_DEG, column) for column in poses["gripping"][:, row].T]
+    angles_rad = np.column_stack(gripping)
     for name, share in (("flat", opening), ("pinching", pinch)):
-        angles_rad += np.clip(share, 0, 1)[:, None, None] * (poses[name] - angles_rad)
+        angles_rad += np.clip(share, 0, 1)[:, None] * (poses[name][row] - angles_rad)
     return angles_rad
 
 

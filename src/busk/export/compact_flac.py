@@ -16,7 +16,7 @@ BLOCK_SAMPLES = 4096  # the encoder's
 MOMENT_SAMPLES = 256  # about the shortest gap in which the ear could hear noise
 # Only treble can mask a hiss. A third difference measures it, and multiplies white noise's power by 20.
 TREBLE_ORDER, TREBLE_GAIN = 3, 20
-STEP_SHARE = 0.5  # of the treble's RMS in a block's quietest moment; the rounding is then 17 dB under it
+STEP_SHARE = 1 / 8  # of the treble's RMS in a block's quietest moment; the rounding is then 29 dB under it
 CHUNK_SAMPLES = 32 * BLOCK_SAMPLES
 
 

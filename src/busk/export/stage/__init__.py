@@ -9,8 +9,8 @@ from busk.export.stage.player import player_nodes
 def build_stage(performances: list[Performance]) -> list[Node]:
     """The roots of the scene. With several players, each name starts with its player's."""
     roots: list[Node] = []
-    for performance in performances:
-        trees = [_station_node(performance), *kit_nodes(performance), *player_nodes(performance)]
+    for index, performance in enumerate(performances):
+        trees = [_station_node(performance), *kit_nodes(performance, index), *player_nodes(performance)]
         prefix = f"{performance.station.name}_" if len(performances) > 1 else ""
         trees[0].extras["prefix"] = prefix
         for tree in trees:

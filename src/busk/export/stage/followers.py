@@ -5,7 +5,7 @@ import numpy as np
 from busk.core.pose import NO_TURN, Pose, X, Y, Z, compose, invert, rotate, turn, unit
 from busk.core.units import FEET, HANDS, Array, Limb
 from busk.engine.recording import Performance
-from busk.export.stage.nodes import Track, telling_keys
+from busk.export.stage.nodes import Track, thinned
 from busk.export.stage.pedals import board_pitch_rad
 
 TOLERANCE_RAD = 0.015
@@ -34,7 +34,7 @@ def _twists(performance: Performance, side: str) -> dict[str, Track]:
     ):
         if (rotation := performance.bone_rotation.get(f"{bone}_{side}")) is not None:
             roll_rad = (2 * np.arctan2(rotation[:, :3] @ axis, rotation[:, 3]) + np.pi) % (2 * np.pi) - np.pi
-            time_s, roll_rad = _thinned(performance.time_s, np.unwrap(roll_rad))
+            time_s, roll_rad = thinned(performance.time_s, np.unwrap(roll_rad), TOLERANCE_RAD)
             tracks |= {
                 f"{name}_{side}": Track(time_s, turn(axis, k * roll_rad)) for name, k in shares.items()
             }
@@ -53,7 +53,7 @@ def _toes(performance: Performance, foot: Limb) -> dict[str, Track]:
         if pedal.limb == foot:
             nearness = np.interp(np.hypot(*(ball_m - pedal.pose.position_m)[:, :2].T), [0.03, 0.08], [1, 0])
             bend_rad = np.maximum(bend_rad, nearness * (board_pitch_rad(pedal, performance) - pitch_rad))
-    time_s, bend_rad = _thinned(performance.time_s, np.minimum(bend_rad, 0.8))
+    time_s, bend_rad = thinned(performance.time_s, np.minimum(bend_rad, 0.8), TOLERANCE_RAD)
     return {f"toes_{side}": Track(time_s, turn(X, bend_rad))}
 
 
@@ -65,8 +65,10 @@ def _eyes(performance: Performance) -> dict[str, Track]:
     # Only part of the way: a drummer knows where the drums are.
     yaw_rad = np.clip(0.4 * np.arctan2(-x, y), -0.25, 0.25)
     pitch_rad = np.clip(0.3 * np.arctan2(z, np.hypot(x, y)), -0.2, 0.1)
-    gaze_s, gaze_rad = _thinned(time_s, np.column_stack([yaw_rad, pitch_rad]))
-    lid_s, lid_rad = _thinned(time_s, 0.7 * pitch_rad - _blinks(time_s) * (BLINK_RAD + 0.7 * pitch_rad))
+    gaze_s, gaze_rad = thinned(time_s, np.column_stack([yaw_rad, pitch_rad]), TOLERANCE_RAD)
+    lid_s, lid_rad = thinned(
+        time_s, 0.7 * pitch_rad - _blinks(time_s) * (BLINK_RAD + 0.7 * pitch_rad), TOLERANCE_RAD
+    )
     gaze = Track(gaze_s, compose(turn(Z, gaze_rad[:, 0]), turn(X, gaze_rad[:, 1])))
     lid = Track(lid_s, turn(X, lid_rad))
     return {"eye_R": gaze, "eye_L": gaze, "eyelid_R": lid, "eyelid_L": lid}
@@ -100,8 +102,3 @@ def _in_world(performance: Performance, bone: str, frames: Array | slice) -> Pos
         return Pose(position_m, np.broadcast_to(rotation, (len(position_m), 4)))
     own = Pose(skeleton.joint_m(bone) - skeleton.joints_m[parent], rotation)
     return _in_world(performance, skeleton.names[parent], frames) @ own
-
-
-def _thinned(time_s: Array, angles_rad: Array) -> tuple[Array, Array]:
-    keys = telling_keys(time_s, angles_rad, TOLERANCE_RAD)
-    return time_s[keys], angles_rad[keys]

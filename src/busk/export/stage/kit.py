@@ -14,7 +14,8 @@ from busk.instruments.looks.supports import supports
 from busk.scene.layout import Placed, Station
 
 
-def kit_nodes(performance: Performance) -> list[Node]:
+def kit_nodes(performance: Performance, layer: int) -> list[Node]:
+    """Rugs of different layers lie a millimetre apart, so that they do not flicker where they overlap."""
     station = performance.station
     hardware = supports(station.pieces, _player_s_room(station), station.pose)
     kit = Node("kit", children=[_piece_node(placed, performance) for placed in station.pieces.values()])
@@ -23,7 +24,7 @@ def kit_nodes(performance: Performance) -> list[Node]:
         *pedal_nodes(performance),
         Node("throne", station.pose, furniture.throne(station.player.seat_height_m)),
     ]
-    return [kit, _rug_node(station, hardware)]
+    return [kit, _rug_node(station, hardware, sunk_m=0.001 * (layer % 6))]
 
 
 def _piece_node(placed: Placed, performance: Performance) -> Node:
@@ -68,11 +69,11 @@ def _player_s_room(station: Station) -> Space:
     return space
 
 
-def _rug_node(station: Station, hardware: list[Mesh]) -> Node:
+def _rug_node(station: Station, hardware: list[Mesh], sunk_m: float) -> Node:
     """Just large enough for all that stands on it."""
     floor = station.pose
     feet_m = [mesh.positions_m for mesh in place(hardware, floor.inverse())]
     plan_m = np.concatenate([*feet_m, [(-0.3, -0.35, 0), (0.3, -0.35, 0), (0, 0.5, 0)]])[:, :2]
     centre_m = (plan_m.min(axis=0) + plan_m.max(axis=0)) / 2
     radius_m = float(np.linalg.norm(plan_m - centre_m, axis=1).max()) + 0.2
-    return Node("rug", floor @ Pose(np.append(centre_m, 0)), [furniture.rug(min(radius_m, 3.0))])
+    return Node("rug", floor @ Pose(np.append(centre_m, -sunk_m)), [furniture.rug(min(radius_m, 3.0))])

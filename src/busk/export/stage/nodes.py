@@ -43,13 +43,13 @@ class Skin:
     joints_m: Array  # (n_bones, 3) where they were when the meshes were bound, with no rotation
 
 
-def telling_keys(time_s: Array, values: Array, tolerance: float) -> Array:
-    """Which keys to keep so that interpolation restores every value to within the tolerance.
+def thinned(time_s: Array, values: Array, tolerance: float) -> tuple[Array, Array]:
+    """Just enough of the keys that interpolation restores every value to within the tolerance.
 
     This is Douglas and Peucker's method, with every span split at once so that a pass is a few array
     operations. Starting from a key every 64 bounds the number of passes, however long the track is.
     """
-    columns = values.reshape(len(time_s), -1).T
+    columns = values.reshape(len(time_s), -1).T.copy()
     is_kept = np.arange(len(time_s)) % 64 == 0
     is_kept[-1] = True
     while True:
@@ -58,5 +58,5 @@ def telling_keys(time_s: Array, values: Array, tolerance: float) -> Array:
         worst = np.maximum.reduceat(error, kept)[np.cumsum(is_kept) - 1]
         splits = (error == worst) & (error > tolerance)
         if not splits.any():
-            return kept
+            return time_s[kept], values[kept]
         is_kept |= splits

@@ -5,7 +5,7 @@ import numpy as np
 from busk.core.pose import Pose, X, Z, turn
 from busk.core.units import Array
 from busk.engine.recording import Performance
-from busk.export.stage.nodes import Node, Track, telling_keys
+from busk.export.stage.nodes import Node, Track, thinned
 from busk.instruments.drums import Kick
 from busk.instruments.looks import pedals
 from busk.scene.layout import PlacedPedal, Station
@@ -47,10 +47,10 @@ def _pedal_node(pedal: PlacedPedal, performance: Performance) -> Node:
     board = Node(f"board_{pedal.name}", Pose(pedals.HINGE_M), pedals.board())
     board.tracks["rotation"] = Track(time_s, turn(X, pitch_rad))
     length_m = np.maximum(pedals.strap_length_m(pitch_rad), 0.001)
-    keys = telling_keys(time_s, length_m, tolerance=0.003)
+    strap_s, length_m = thinned(time_s, length_m, tolerance=0.003)
     hook_m = np.array([0, pedals.STRAP_AHEAD_M, pedals.AXLE_M[2]])
     strap = Node(f"strap_{pedal.name}", Pose(hook_m), [pedals.strap()])
-    strap.tracks["scale"] = Track(time_s[keys], 1 + (length_m[keys, None] - 1) * Z)
+    strap.tracks["scale"] = Track(strap_s, 1 + (length_m[:, None] - 1) * Z)
     frame = pedal_frame(pedal, performance.station)
     return Node(f"pedal_{pedal.name}", frame, pedals.base() + pedals.yoke(), [board, strap])
 

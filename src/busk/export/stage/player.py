@@ -10,10 +10,10 @@ from busk.core.shapes import axes_along
 from busk.core.units import HANDS, Limb
 from busk.engine.recording import Performance
 from busk.export.stage.followers import follower_tracks
-from busk.export.stage.nodes import Node, Skin, Track, telling_keys
+from busk.export.stage.nodes import Node, Skin, Track, thinned
 from busk.instruments.looks import furniture
 
-FINGER_TOLERANCE_RAD = 0.012  # of the stick's angle: a millimetre at the little finger
+FINGER_TOLERANCE_RAD = 0.02  # about a millimetre at a fingertip
 
 
 def player_nodes(performance: Performance) -> list[Node]:
@@ -54,16 +54,11 @@ def _stick_node(performance: Performance, hand: Limb, style: GripStyle) -> Node:
 
 
 def _finger_tracks(performance: Performance, hand: Limb, style: GripStyle) -> dict[str, Track]:
-    """Fifteen bones follow three signals, so it is the signals that are thinned."""
-    signals = [
-        performance.stick_angle_rad[hand],
-        performance.hand_opening[hand],
-        performance.hand_pinch[hand],
-    ]
-    keys = telling_keys(performance.time_s, np.column_stack(signals) * [1, 0.2, 0.2], FINGER_TOLERANCE_RAD)
-    time_s, angles_rad = performance.time_s[keys], finger_angles_rad(style, *(s[keys] for s in signals))
-    return {
-        name: Track(time_s, rotation.astype(np.float32))
-        for row, finger in enumerate(FINGERS)
-        for name, rotation in finger_rotations(performance.skeleton, hand, finger, angles_rad[:, row]).items()
-    }
+    signals = performance.stick_angle_rad[hand], performance.hand_opening[hand], performance.hand_pinch[hand]
+    tracks = {}
+    for finger in FINGERS:
+        angles_rad = finger_angles_rad(style, finger, *signals)
+        time_s, angles_rad = thinned(performance.time_s, angles_rad, FINGER_TOLERANCE_RAD)
+        rotations = finger_rotations(performance.skeleton, hand, finger, angles_rad)
+        tracks |= {name: Track(time_s, rotation.astype(np.float32)) for name, rotation in rotations.items()}
+    return tracks

@@ -29,13 +29,19 @@ class Space:
         self.take(start_m, end_m, radius_m, price)
 
     def intrusion(self, paths_m: Array) -> Array:
-        """For paths of shape (..., n_points, 3), how deep each goes into what is taken, times how far."""
+        """For paths of shape (..., n_points, 3), how deep each goes into what is taken, times how far.
+
+        Their very ends are free, since hardware must touch what it holds.
+        """
         steps_m = np.diff(paths_m, axis=-2)
         points_m = paths_m[..., :-1, None, :] + SAMPLES * steps_m[..., None, :]
-        depth_m = self._depth_m(points_m.reshape(-1, 3)).reshape(points_m.shape[:-1])
+        depth_m = self.depth_m(points_m.reshape(-1, 3)).reshape(points_m.shape[:-1])
+        for end_m in (paths_m[..., :1, None, :], paths_m[..., -1:, None, :]):
+            depth_m *= ((points_m - end_m) ** 2).sum(axis=-1) > MARGIN_M**2
         return np.asarray((depth_m.mean(axis=-1) * np.linalg.norm(steps_m, axis=-1)).sum(axis=-1))
 
-    def _depth_m(self, points_m: Array) -> Array:
+    def depth_m(self, points_m: Array) -> Array:
+        """How far each point is inside the margin of what is taken, weighed by its price."""
         table, points_m = np.array(self._cylinders, np.float32), points_m.astype(np.float32)
         middle_m = points_m.mean(axis=0)
         points_m -= middle_m  # single precision is enough near the origin

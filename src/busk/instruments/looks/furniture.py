@@ -11,6 +11,7 @@ from busk.instruments.piece import BEAD_RADIUS_M
 
 RUG_THICKNESS_M = 0.006  # below z = 0, which is its top
 THRONE_BEHIND_M = 0.05  # a drummer sits on the front of the seat
+THRONE_GIVE_M = 0.022  # the seat's height is that of the cushion when it is sat on
 THRONE_SPREAD_M = 0.24
 
 
@@ -19,8 +20,8 @@ def throne(seat_height_m: float) -> list[Mesh]:
     cushion_m = [(0, -0.085), (0.16, -0.085), (0.172, -0.07), (0.176, -0.045), (0.171, -0.02)]
     cushion_m += [(0.155, -0.005), (0.12, 0.0), (0, 0.0)]
     meshes = [
-        lathe(cushion_m, VINYL, 40).shifted((0, 0, seat_height_m)),
-        rod((0, 0, seat_height_m - 0.12), (0, 0, seat_height_m - 0.08), 0.04, BLACK_STEEL),
+        lathe(cushion_m, VINYL, 40).shifted((0, 0, seat_height_m + THRONE_GIVE_M)),
+        rod((0, 0, seat_height_m - 0.11), (0, 0, seat_height_m - 0.05), 0.04, BLACK_STEEL),
         rod((0, 0, 0.08), (0, 0, seat_height_m - 0.1), 0.016, CHROME),
         *tripod(np.zeros(3), THRONE_SPREAD_M, -np.pi / 2, 0.08, min(0.28, seat_height_m - 0.14)),
     ]

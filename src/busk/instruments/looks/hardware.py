@@ -40,6 +40,7 @@ def column(bottom_m: Array, top_m: Array) -> list[Mesh]:
         rod(joint_m, top_m, 0.75 * COLUMN_RADIUS_M, CHROME),
         rod(joint_m - 0.018 * Z, joint_m + 0.018 * Z, 0.017, CHROME),
         *_wing_screw(joint_m),
+        *_wing_screw(top_m),
     ]
 
 
@@ -47,7 +48,7 @@ def arm(points_m: Array, radius_m: float = ARM_RADIUS_M) -> list[Mesh]:
     """A rod through these points, with a ball joint at each."""
     is_new = np.append(True, np.linalg.norm(np.diff(points_m, axis=0), axis=1) > 0.01)
     joints = [ball(point_m, radius_m + 0.009, CHROME) for point_m in points_m[is_new]]
-    return pipe(points_m[is_new], radius_m, CHROME) + joints + _wing_screw(points_m[0])
+    return pipe(points_m[is_new], radius_m, CHROME) + joints
 
 
 def _wing_screw(at_m: Array) -> list[Mesh]:

@@ -22,6 +22,7 @@ from busk.instruments.looks.pedals import AXLE_M
 from busk.instruments.piece import Piece
 
 CLASH_PRICE_PER_M = 2000.0  # metres of detour that are worth a square metre less of intrusion
+ELBOW_PRICE_M = 0.3
 STICK_ROOM_M, STICK_ROOM_PRICE = 0.2, 0.05  # hardware would rather not be over a playing surface either
 FLOOR_TOM_CLEARANCE_M = 0.45  # a drum with less room than this beneath it stands on legs
 BASKET_M = 0.09  # from a snare's bottom head down to the joint of its basket
@@ -65,7 +66,7 @@ class _Rigger:
         piece, pose = placed.piece, placed.pose
         if isinstance(piece, Kick):
             return self._spurs(piece, pose)
-        grips_m = pose.point(_grips_m(piece))
+        grips_m = pose.point(_grips_m(piece)) if piece.face() else self._clear_spot_m(pose.position_m)
         if isinstance(piece, HiHat):  # its rod runs down to its pedal
             return self._stand(grips_m, reaches_m=(0.0,), over_m=float(AXLE_M[2]))[1][None]
         if piece.on in self._pieces:
@@ -76,6 +77,12 @@ class _Rigger:
             grip_m, hub_m = self._stand(grips_m, reaches_m=(0.0, 0.12, 0.25, 0.4, 0.6))
         self.meshes += _cradle(piece, pose, grip_m)
         return hub_m[None]
+
+    def _clear_spot_m(self, near_m: Array) -> Array:
+        """(1, 3): a stand's position only says where its pieces are measured from, and may be inside one."""
+        offsets_m = np.concatenate([out_m * CLOCK for out_m in np.arange(0, 0.4, 0.03)])
+        prices_m = np.linalg.norm(offsets_m, axis=1) + 40 * self._space.depth_m(near_m + offsets_m)
+        return np.asarray(near_m + offsets_m[prices_m.argmin(), None])
 
     def _stands_on_legs(self, drum: Drum, pose: Pose) -> bool:
         clearance_m = pose.position_m[2] - drum.depth_m - self._floor_m
@@ -125,9 +132,10 @@ class _Rigger:
         """An arm with one elbow from one of the hubs to one of the grips, which is returned."""
         starts_m = np.repeat(hubs_m, len(grips_m), axis=0)
         ends_m = np.tile(grips_m, (len(hubs_m), 1))
-        nearest = np.argsort(np.linalg.norm(ends_m - starts_m, axis=1))[:4]
+        nearest = np.argsort(np.linalg.norm(ends_m - starts_m, axis=1))[:8]
         paths_m = np.concatenate([_elbowed_m(starts_m[i], ends_m[i]) for i in nearest])
-        path_m = paths_m[self._price_m(paths_m).argmin()]
+        has_elbow = (paths_m[:, 1] != paths_m[:, 0]).any(axis=1)
+        path_m = paths_m[(self._price_m(paths_m) + ELBOW_PRICE_M * has_elbow).argmin()]
         self.meshes += hardware.arm(path_m, 0.0105 if is_heavy else hardware.ARM_RADIUS_M)
         return np.asarray(path_m[-1])
 
@@ -158,7 +166,7 @@ class _Rigger:
             self.meshes += [ball(root_m, 0.022, CHROME), rod(root_m, foot_m, 0.008, CHROME)]
             self.meshes += hardware.rubber_foot(foot_m, root_m)
             self._space.take(root_m, foot_m, 0.01)
-        arc_m = (radius_m + 0.006) * circle(np.radians(np.arange(40, 141, 12.5)))
+        arc_m = (radius_m + 0.014) * circle(np.radians(np.arange(40, 141, 12.5)))
         return pose.point(np.concatenate([arc_m - share * depth_m * Z for share in (0.0, 0.3, 0.5, 0.7)]))
 
     def _price_m(self, paths_m: Array) -> Array:
@@ -186,8 +194,7 @@ def _take_room(space: Space, placed: Placed) -> None:
 def _grips_m(piece: Piece) -> Array:
     """The points in a piece's frame at which hardware may hold it."""
     face = piece.face()
-    if face is None:
-        return np.zeros((1, 3))
+    assert face is not None
     match piece:
         case Snare():
             return np.array([[0, 0, -piece.depth_m - BASKET_M]])
