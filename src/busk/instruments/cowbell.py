@@ -17,14 +17,14 @@ LENGTH_M = 0.16
 WALLS_KG = 0.35
 MOUTH_HZ = np.array([560.0, 845.0])  # the two modes of the mouth, a narrow fifth apart, that give the pitch
 MOUTH_PER_S = np.array([13.0, 19.0])
-MOUTH_LOUDNESS = np.array([30.0, 24.0])
+MOUTH_LOUDNESS = np.array([14.0, 11.0])
 WALLS = Body(
     count=30,
     low_hz=1150,
     high_hz=12_000,
     crowding=0.5,
     decay=Decay(floor_per_s=16, at_1khz_per_s=7, exponent=1, scatter=0.3),
-    loudness=22,
+    loudness=10,
     slope=0.2,
     unevenness_db=4,
 )

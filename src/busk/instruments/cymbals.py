@@ -1,6 +1,6 @@
 """Bronze plates: ride, crash, splash, china and the hi-hat's pair."""
 
-from dataclasses import asdict, replace
+from dataclasses import replace
 from typing import Annotated
 
 import numpy as np
@@ -17,14 +17,16 @@ from busk.physics.plate import BRONZE_KG_M3, Plate, plate_modes
 Diameter = Annotated[float, Meta(ge=0.15, le=0.7)]
 Thickness = Annotated[float, Meta(ge=0.0004, le=0.003)]
 
+# Estimates, not fitted.
 CHOKE_PER_S = 45.0  # a pinched cymbal dies in about 0.15 s
 # The foot closing a hi-hat: 75 N sinks it half a millimetre, and it is too lossy to bounce.
 CLOSING = Hertz(stiffness=6.7e6, loss_s_per_m=40.0)
 # The stick's own brief ring is the click of a ride stroke. The same force drives it, so it is kept with the
 # plate, and made heavy so that it leaves the contact alone: the tip's mass already stands for the stick.
 STICK_KG = 4.0
-CHICK_SHARE = 0.01  # of the energy lost in closing, that the rims' chatter turns into vibration
+CHICK_SHARE = 0.06  # of the energy lost in closing, that the rims' chatter turns into vibration
 BOTTOM_THICKNESS = 1.25  # a hi-hat's bottom plate, against its top
+SEAT_PER_S = 4.0  # the bottom plate lies with its whole weight on a felt
 # The bottom plate is tilted and loose, so its rim follows the top's for the first few millimetres.
 SIZZLE_GAP_PER_M = 15.0
 
@@ -54,7 +56,7 @@ class Cymbal(Piece, frozen=True, kw_only=True):
         onset_j = voice.cascade.onset_j * (self.thickness_m / 0.001) ** 5 / (radius_m / 0.2) ** 2
         parts.surface("face", voice.bead, radius_m, (0.0, 1.0))
         parts.surface("rim", voice.shoulder, radius_m, (1.0, 1.0))
-        parts.pickup(voice.gain_db + self.gain_db)
+        parts.pickup(self.gain_db)
         plate = parts.resonator(
             "plate",
             self._modes(self.thickness_m),
@@ -101,10 +103,16 @@ class Splash(Cymbal, frozen=True, kw_only=True, tag="splash"):
     diameter_m: Diameter = 0.254
     thickness_m: Thickness = 0.0006
 
+    def voice(self) -> CymbalVoice:
+        return voicing.SPLASH
+
 
 class China(Cymbal, frozen=True, kw_only=True, tag="china"):
     diameter_m: Diameter = 0.457
     thickness_m: Thickness = 0.0009
+
+    def voice(self) -> CymbalVoice:
+        return voicing.CHINA
 
 
 class Ride(Cymbal, frozen=True, kw_only=True, tag="ride"):
@@ -135,11 +143,19 @@ class HiHat(Cymbal, frozen=True, kw_only=True, tag="hihat"):
     def build(self, parts: Parts) -> None:
         top = self._ring(parts, voicing.CLAMP_PER_S)
         modes = self._modes(BOTTOM_THICKNESS * self.thickness_m)[::3]  # only ever a wash: a third will do
-        untouched = replace(modes, profile=0 * modes.profile)  # only the top plate's chatter reaches it
+        # No tool reaches it, only the top plate's chatter.
+        untouched = replace(modes, profile=0 * modes.profile, decay_per_s=modes.decay_per_s + SEAT_PER_S)
         bottom = parts.resonator("bottom", untouched, muffle_per_s=CHOKE_PER_S, clamp_per_s=top.clamp_per_s)
-        rim = top.modes.profile[:, -1] * np.cos(top.modes.phase)
-        chatter = asdict(voicing.PLATE_CHATTER)
-        parts.rattle(Rattle(probe=rim, gap_m=0, gap_per_m=SIZZLE_GAP_PER_M, sounds=(top, bottom), **chatter))
+        parts.rattle(
+            Rattle(
+                probe=top.modes.profile[:, -1] * np.cos(top.modes.phase),
+                bite=np.ones(len(top.modes)),
+                gap_m=0,
+                gap_per_m=SIZZLE_GAP_PER_M,
+                chatter=voicing.PLATE_CHATTER,
+                sounds=(top, bottom),
+            )
+        )
         parts.stop("pedal", CLOSING, CHICK_SHARE)
 
     def swing(self) -> Swing:

@@ -1,6 +1,6 @@
 """Drums with two heads: toms, the snare and the kick."""
 
-from dataclasses import asdict, replace
+from dataclasses import replace
 from typing import Annotated
 
 import numpy as np
@@ -22,6 +22,7 @@ Tension = Annotated[float, Meta(ge=200, le=12_000)]
 HOOP_HEIGHT_M = 0.010  # over the head
 HEAD = (0.0, 0.95)  # in radii; the last of it lies on the bearing edge
 HOOP = (1.0, 1.0)
+# Estimates, not fitted.
 SHELL_KG = 1.5  # the part of a 14 inch shell and its hoops that moves in a mode
 PALM_PER_S = 70.0  # a hand on a head stops it in a tenth of a second
 WIRE_LIFT_M_PER_N = 2e-8  # the lower head must move this far, for each newton, to throw the wires off it
@@ -30,8 +31,8 @@ WIRE_LIFT_M_PER_N = 2e-8  # the lower head must move this far, for each newton, 
 class Drum(Piece, frozen=True, kw_only=True):
     diameter_m: Diameter = 0.305
     depth_m: Depth = 0.203
-    tension_n_per_m: Tension = 1500.0  # of the batter head
-    resonant_tension_n_per_m: Tension = 1400.0  # of the other
+    tension_n_per_m: Tension = 1050.0  # of the batter head
+    resonant_tension_n_per_m: Tension = 1050.0  # of the other
     damping_per_s: Damping = 0.0  # tape, gel or a pillow: added to the heads' decay rates
     gain_db: Trim = 0.0
 
@@ -59,9 +60,9 @@ class Drum(Piece, frozen=True, kw_only=True):
         )
         size = self.diameter_m / 0.356
         envelope = np.where(RADII < 1, voice.shell_drive, 1) / np.sqrt(SHELL_KG * size)
-        shell = body_modes(voice.shell, envelope, np.random.default_rng(2), pitch=1 / size)
+        shell = body_modes(voicing.SHELL, envelope, np.random.default_rng(2), pitch=1 / size)
         parts.resonator("shell", shell, muffle_per_s=PALM_PER_S / 4)
-        parts.pickup(voice.gain_db + self.gain_db)
+        parts.pickup(self.gain_db)
         return lower_head
 
     def face(self) -> Face:
@@ -89,9 +90,13 @@ class Snare(Drum, frozen=True, kw_only=True, tag="snare"):
         parts.surface("rim", voicing.HOOP, radius_m, HOOP)
         if self.wires:
             wires = parts.resonator("wires", body_modes(voicing.WIRES, 0 * RADII, np.random.default_rng(3)))
+            # The wires kill the modes that pump the lower head, and leave the batter's overtones to ring.
+            bite = np.minimum(2 * np.abs(lower_head) / np.abs(lower_head).max(), 1)
             gap_m = WIRE_LIFT_M_PER_N * self.wire_tension_n
             parts.rattle(
-                Rattle(probe=lower_head, gap_m=gap_m, sounds=(wires,), **asdict(voicing.WIRE_CHATTER))
+                Rattle(
+                    probe=lower_head, bite=bite, gap_m=gap_m, chatter=voicing.WIRE_CHATTER, sounds=(wires,)
+                )
             )
 
     def usual_hit_points(self) -> dict[str, HitPoint]:
@@ -108,7 +113,8 @@ class Kick(Drum, frozen=True, kw_only=True, tag="kick"):
     tilt_deg: Angle = 90.0
     diameter_m: Diameter = 0.559
     depth_m: Depth = 0.42
-    tension_n_per_m: Tension = 1500.0
+    tension_n_per_m: Tension = 1250.0
+    resonant_tension_n_per_m: Tension = 1100.0
     double_pedal: bool = True
     second_pedal_m: tuple[Coordinate, Coordinate] = (-0.44, -0.33)  # from the head, in the kick's heading
 

@@ -1,6 +1,12 @@
-"""The physical constants of each kind of piece that a scene does not set."""
+"""The physical constants of each kind of piece that a scene does not set.
 
-from dataclasses import dataclass
+Unless a comment says otherwise, the values were fitted, within physical bounds, by least squares on the
+descriptors that `benchmarks/timbre.py` scores: soft and loud strokes against the average of recordings of
+several real instruments (docs/sound.md). The descriptors ignore level, so each `loudness` of a cymbal was
+then scaled to balance it against the drums, whose level follows from their physics.
+"""
+
+from dataclasses import dataclass, replace
 from typing import Annotated
 
 from msgspec import Meta
@@ -8,7 +14,7 @@ from msgspec import Meta
 from busk.physics.hardware import Body
 from busk.physics.membrane import Film
 from busk.physics.modes import Decay
-from busk.physics.parts import Cascade, Hertz
+from busk.physics.parts import Cascade, Chatter, Hertz
 from busk.physics.plate import Finish
 
 Damping = Annotated[float, Meta(ge=0, le=200)]
@@ -19,216 +25,174 @@ Trim = Annotated[float, Meta(ge=-60, le=20)]
 class DrumVoice:
     film: Film
     stretch_n_per_m: float  # the film's in-plane stiffness, as far as it raises the tension of the whole head
-    contact: Hertz
-    shell: Body  # with its hoops, for a drum 14 inches across
+    contact: Hertz  # the tool, in series with the part of the dent that the modes leave out
     shell_drive: float  # how much a blow on the head moves the shell, against one on the hoop
-    gain_db: float
 
 
 @dataclass(frozen=True, kw_only=True)
 class CymbalVoice:
     finish: Finish
-    cascade: Cascade  # its onset is for a plate of 1 kg, 1 mm thick
+    cascade: Cascade  # its onset is for a plate 40 cm across and 1 mm thick
     bead: Hertz
     shoulder: Hertz
     stick: Body
-    gain_db: float
 
 
-@dataclass(frozen=True, kw_only=True)
-class Chatter:
-    """The fields of a `Rattle` that do not depend on the piece's size."""
-
-    drain_per_s: float
-    returned: float
-    settle_s: float
-    grain: float
-    slope: float
-
-
+# Estimates, for a drum 14 inches across: no recording of a rim was measured.
 HOOP = Hertz(stiffness=1.5e8, loss_s_per_m=0.12)
 SHELL = Body(
     count=64,
     low_hz=420,
-    high_hz=11000,
+    high_hz=11_000,
     crowding=0.3,
     decay=Decay(floor_per_s=14, at_1khz_per_s=12, exponent=1, scatter=0.4),
-    loudness=15,
+    loudness=7,
     slope=0.3,
     unevenness_db=5,
 )
+
+# Each resonant head has the weight of the usual film: 0.25 mm, or 0.075 mm under a snare.
 TOM = DrumVoice(
     film=Film(
         batter_kg_m2=0.45,
         resonant_kg_m2=0.35,
-        decay=Decay(floor_per_s=1.6, at_1khz_per_s=19, exponent=0.829, scatter=0.15),
-        vent=1,
-        patch_m=0.00736,
-        far_head=0.562,
-        off_axis=0.945,
-        presence_hz=174,
-        presence_slope=0.0194,
+        decay=Decay(floor_per_s=1.16, at_1khz_per_s=25.5, exponent=1, scatter=0.18),
+        vent=0.86,
+        patch_m=0.011,
+        far_head=0.43,
+        off_axis=0.61,
+        presence_hz=413,
+        presence_slope=0.5,
         unevenness_db=2,
     ),
-    stretch_n_per_m=2.14e6,
-    contact=Hertz(stiffness=6.48e6, loss_s_per_m=0.0406),
-    shell=Body(
-        count=64,
-        low_hz=420,
-        high_hz=11000,
-        crowding=0.3,
-        decay=Decay(floor_per_s=14, at_1khz_per_s=12, exponent=1, scatter=0.4),
-        loudness=15,
-        slope=0.3,
-        unevenness_db=5,
-    ),
-    shell_drive=0.112,
-    gain_db=2,
+    stretch_n_per_m=2.2e6,
+    contact=Hertz(stiffness=3e6, loss_s_per_m=0.48),
+    shell_drive=0.24,
 )
 SNARE = DrumVoice(
     film=Film(
         batter_kg_m2=0.323,
         resonant_kg_m2=0.105,
-        decay=Decay(floor_per_s=10.1, at_1khz_per_s=4.39, exponent=1.31, scatter=0.488),
+        decay=Decay(floor_per_s=11.1, at_1khz_per_s=9.7, exponent=1.14, scatter=0.44),
         vent=1,
-        patch_m=0.00959,
-        far_head=0.455,
-        off_axis=0.712,
-        presence_hz=2350,
-        presence_slope=0.297,
+        patch_m=0.0085,
+        far_head=0.59,
+        off_axis=0.53,
+        presence_hz=2380,
+        presence_slope=0.45,
         unevenness_db=2,
     ),
-    stretch_n_per_m=6.11e5,
-    contact=Hertz(stiffness=1.59e6, loss_s_per_m=0.545),
-    shell=Body(
-        count=64,
-        low_hz=420,
-        high_hz=11000,
-        crowding=0.3,
-        decay=Decay(floor_per_s=14, at_1khz_per_s=12, exponent=1, scatter=0.4),
-        loudness=15,
-        slope=0.3,
-        unevenness_db=5,
-    ),
-    shell_drive=0.0991,
-    gain_db=0,
+    stretch_n_per_m=3.6e5,
+    contact=Hertz(stiffness=8.8e5, loss_s_per_m=0.49),
+    shell_drive=0.21,
 )
 KICK = DrumVoice(
     film=Film(
-        batter_kg_m2=0.488,
+        batter_kg_m2=0.51,
         resonant_kg_m2=0.35,
-        decay=Decay(floor_per_s=4.25, at_1khz_per_s=40.1, exponent=0.608, scatter=0.247),
-        vent=0.224,
-        patch_m=0.0268,
-        far_head=0.964,
-        off_axis=0.273,
-        presence_hz=777,
-        presence_slope=1.89,
+        decay=Decay(floor_per_s=3.15, at_1khz_per_s=43, exponent=0.55, scatter=0.2),
+        vent=0.3,
+        patch_m=0.018,
+        far_head=0.92,
+        off_axis=0.32,
+        presence_hz=1050,
+        presence_slope=1.66,
         unevenness_db=2,
     ),
-    stretch_n_per_m=8.68e5,
-    contact=Hertz(stiffness=8.26e5, loss_s_per_m=0.437),
-    shell=Body(
-        count=64,
-        low_hz=420,
-        high_hz=11000,
-        crowding=0.3,
-        decay=Decay(floor_per_s=14, at_1khz_per_s=12, exponent=1, scatter=0.4),
-        loudness=15,
-        slope=0.3,
-        unevenness_db=5,
-    ),
-    shell_drive=0.0419,
-    gain_db=0,
+    stretch_n_per_m=1.1e6,
+    contact=Hertz(stiffness=9.4e5, loss_s_per_m=0.65),
+    shell_drive=0.1,
 )
+
+# What the wires' collisions ring: the wires themselves and the lower head's short waves, which overlap.
 WIRES = Body(
     count=256,
-    low_hz=604,
-    high_hz=16000,
+    low_hz=624,
+    high_hz=16_000,
     crowding=0.7,
-    decay=Decay(floor_per_s=65.8, at_1khz_per_s=25, exponent=1, scatter=0.1),
-    loudness=46.8,
-    slope=-0.603,
+    decay=Decay(floor_per_s=60, at_1khz_per_s=25, exponent=1, scatter=0.1),
+    loudness=47,
+    slope=-0.5,
     unevenness_db=1.5,
 )
-WIRE_CHATTER = Chatter(drain_per_s=24, returned=0.38, settle_s=0.0291, grain=0.83, slope=0)
+WIRE_CHATTER = Chatter(drain_per_s=31, returned=0.48, settle_s=0.028, grain=0.81, slope=0)
+
+# An estimate for hickory held in a hand. Its loudness and slope were fitted with the ride.
+STICK = Body(
+    count=32,
+    low_hz=450,
+    high_hz=13_000,
+    crowding=0.7,
+    decay=Decay(floor_per_s=120, at_1khz_per_s=30, exponent=1, scatter=0.2),
+    loudness=14,
+    slope=0.98,
+    unevenness_db=2,
+)
+
+# Of each cymbal's two contacts, the stiffness of the one that is usually played was fitted.
 RIDE = CymbalVoice(
     finish=Finish(
-        dome=0.0819,
-        decay=Decay(floor_per_s=0.31, at_1khz_per_s=0.279, exponent=1.36, scatter=0.328),
-        mount_per_s=0.557,
-        loudness=10,
-        slope=0.719,
+        dome=0.0818,
+        decay=Decay(floor_per_s=0.32, at_1khz_per_s=0.3, exponent=1.37, scatter=0.33),
+        mount_per_s=0.6,
+        loudness=1.25,
+        slope=0.73,
         dome_lift=4,
-        unevenness_db=5.12,
-        ripple_db=4.78,
+        unevenness_db=5.2,
+        ripple_db=4.8,
     ),
-    cascade=Cascade(onset_j=0.01, at_1khz_per_s=1.46, exponent=-0.723, hop_octaves=0.267),
-    bead=Hertz(stiffness=4.22e9, loss_s_per_m=0.03),
-    shoulder=Hertz(stiffness=5e7, loss_s_per_m=0.05),
-    stick=Body(
-        count=32,
-        low_hz=450,
-        high_hz=15000,
-        crowding=0.7,
-        decay=Decay(floor_per_s=120, at_1khz_per_s=30, exponent=1, scatter=0.2),
-        loudness=115,
-        slope=0.982,
-        unevenness_db=2,
-    ),
-    gain_db=-17,
+    cascade=Cascade(onset_j=0.01, at_1khz_per_s=1.44, exponent=-0.78, hop_octaves=0.35),
+    bead=Hertz(stiffness=5e9, loss_s_per_m=0.03),
+    shoulder=Hertz(stiffness=1e8, loss_s_per_m=0.05),
+    stick=STICK,
 )
 CRASH = CymbalVoice(
     finish=Finish(
-        dome=0.0728,
-        decay=Decay(floor_per_s=1.22, at_1khz_per_s=0.133, exponent=1.75, scatter=0.5),
-        mount_per_s=0.2,
-        loudness=10,
-        slope=0.791,
+        dome=0.0731,
+        decay=Decay(floor_per_s=0.98, at_1khz_per_s=0.103, exponent=1.85, scatter=0.5),
+        mount_per_s=0.5,
+        loudness=4.5,
+        slope=0.62,
         dome_lift=4,
         unevenness_db=3,
         ripple_db=4.8,
     ),
-    cascade=Cascade(onset_j=0.0611, at_1khz_per_s=5.21, exponent=0.0954, hop_octaves=0.836),
-    bead=Hertz(stiffness=1e9, loss_s_per_m=0.03),
-    shoulder=Hertz(stiffness=6.75e6, loss_s_per_m=0.05),
-    stick=Body(
-        count=32,
-        low_hz=450,
-        high_hz=15000,
-        crowding=0.7,
-        decay=Decay(floor_per_s=120, at_1khz_per_s=30, exponent=1, scatter=0.2),
-        loudness=60,
-        slope=0.6,
-        unevenness_db=2,
-    ),
-    gain_db=-11,
+    cascade=Cascade(onset_j=0.021, at_1khz_per_s=4.4, exponent=0.25, hop_octaves=0.85),
+    bead=Hertz(stiffness=5e7, loss_s_per_m=0.03),
+    shoulder=Hertz(stiffness=3e7, loss_s_per_m=0.05),
+    stick=replace(STICK, loudness=27, slope=0.6),
 )
 HIHAT = CymbalVoice(
     finish=Finish(
-        dome=0.0808,
-        decay=Decay(floor_per_s=1.43, at_1khz_per_s=0.812, exponent=0.917, scatter=0.496),
-        mount_per_s=0.396,
-        loudness=10,
-        slope=0.709,
+        dome=0.0806,
+        decay=Decay(floor_per_s=0.51, at_1khz_per_s=1.5, exponent=0.68, scatter=0.5),
+        mount_per_s=0.5,
+        loudness=2.8,
+        slope=0.57,
         dome_lift=4,
         unevenness_db=3,
         ripple_db=4.8,
     ),
-    cascade=Cascade(onset_j=0.01, at_1khz_per_s=8.83, exponent=0.172, hop_octaves=0.2),
-    bead=Hertz(stiffness=3.77e9, loss_s_per_m=0.03),
-    shoulder=Hertz(stiffness=2e8, loss_s_per_m=0.05),
-    stick=Body(
-        count=32,
-        low_hz=450,
-        high_hz=15000,
-        crowding=0.7,
-        decay=Decay(floor_per_s=120, at_1khz_per_s=30, exponent=1, scatter=0.2),
-        loudness=43.7,
-        slope=0.361,
-        unevenness_db=2,
-    ),
-    gain_db=-13,
+    cascade=Cascade(onset_j=0.01, at_1khz_per_s=9.65, exponent=0.47, hop_octaves=0.35),
+    bead=Hertz(stiffness=5e9, loss_s_per_m=0.03),
+    shoulder=Hertz(stiffness=1e9, loss_s_per_m=0.05),
+    stick=replace(STICK, loudness=17, slope=0.4),
 )
-PLATE_CHATTER = Chatter(drain_per_s=18.8, returned=0.873, settle_s=0.0189, grain=0.799, slope=-1.04)
-CLAMP_PER_S = 30.9
+PLATE_CHATTER = Chatter(drain_per_s=46, returned=0.95, settle_s=0.02, grain=0.49, slope=-0.76)
+CLAMP_PER_S = 40.0
+
+# Estimates from the crash, with no recordings: a splash is brief, and a china breaks up at once and dies early.
+SPLASH = replace(
+    CRASH, finish=replace(CRASH.finish, decay=replace(CRASH.finish.decay, floor_per_s=2.8), loudness=3.2)
+)
+CHINA = replace(
+    CRASH,
+    finish=replace(
+        CRASH.finish,
+        dome=0.06,
+        decay=replace(CRASH.finish.decay, floor_per_s=1.8, at_1khz_per_s=0.2),
+        loudness=5.5,
+    ),
+    cascade=Cascade(onset_j=0.005, at_1khz_per_s=14, exponent=-0.3, hop_octaves=0.6),
+    shoulder=Hertz(stiffness=1e8, loss_s_per_m=0.05),
+)

@@ -59,7 +59,8 @@ def _groups(parts: Parts, resonator: Resonator) -> Array:
     counts = is_used.sum(axis=1)
     loss = -np.expm1(-2 * modes.decay_per_s.clip(*DECAY_RANGE_PER_S) / SAMPLE_RATE_HZ) / 2
     stiffness = 4 * np.sin(np.pi * modes.frequency_hz / SAMPLE_RATE_HZ) ** 2
-    gain = parts.gain * modes.radiation
+    # The recurrence swells a mode's velocity towards half the sample rate; this undoes it in the sound.
+    gain = parts.gain * modes.radiation * np.sqrt(1 - stiffness / 4)
 
     groups = np.zeros(len(is_used), tables.GROUP)
     groups["stiffness"] = _lanes(stiffness, fill=1.0)
@@ -75,7 +76,8 @@ def _groups(parts: Parts, resonator: Resonator) -> Array:
     if resonator.cascade:
         _add_cascade(groups, resonator.cascade, modes.frequency_hz)
     if parts.loose:
-        groups["rattle_per_s"] = parts.loose.drain_per_s * (resonator is parts.resonators[0])
+        if resonator is parts.resonators[0]:
+            groups["rattle_per_s"] = _lanes(parts.loose.chatter.drain_per_s * parts.loose.bite)
         groups["rattle_share"] = _rattle_shares(parts.loose, resonator)
     return groups
 
@@ -87,7 +89,7 @@ def _add_cascade(groups: Array, cascade: Cascade, frequency_hz: Array) -> None:
 
 
 def _rattle_shares(rattle: Rattle, resonator: Resonator) -> Array:
-    weights = {each: each.modes.frequency_hz**rattle.slope for each in rattle.sounds}
+    weights = {each: each.modes.frequency_hz**rattle.chatter.slope for each in rattle.sounds}
     own = weights.get(resonator, np.zeros(len(resonator.modes)))
     return np.asarray(_lanes(own).sum(axis=1) / sum(each.sum() for each in weights.values()))
 
@@ -115,8 +117,8 @@ def _piece(parts: Parts, groups: Array, first_group: int) -> Array:
     if rattle := parts.loose:
         piece["probe"] = _lanes(rattle.probe[:LANES])
         piece["gap_m"], piece["gap_per_m"] = rattle.gap_m, rattle.gap_per_m
-        piece["rattle_return"], piece["rattle_grain"] = rattle.returned, rattle.grain
-        piece["release_per_s"] = 1 / rattle.settle_s
+        piece["rattle_return"], piece["rattle_grain"] = rattle.chatter.returned, rattle.chatter.grain
+        piece["release_per_s"] = 1 / rattle.chatter.settle_s
     return piece
 
 

@@ -46,23 +46,31 @@ class Surface:
     rattle_share: float = 0.0  # of the contact's loss, that shakes the loose part
 
 
+@dataclass(frozen=True, kw_only=True)
+class Chatter:
+    """The statistics of a loose part's many small collisions."""
+
+    drain_per_s: float  # the decay rate that they add to a mode
+    returned: float  # the share of that energy which comes back as vibration; the rest is friction
+    settle_s: float  # the time constant of the part's own energy
+    grain: float  # the relative spread of the energy returned from one moment to the next
+    slope: float  # the power of the frequency by which modes share it
+
+
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Rattle:
-    """A loose part that lies against the first resonator, as many small collisions.
+    """A loose part that lies against the first resonator.
 
     While the resonator moves further than the gap, the part takes energy from it. The part gives some of
     that back in uneven lumps, to random modes of the `sounds` resonators.
     """
 
-    probe: Array  # the first resonator's shapes where the part lies
+    probe: Array  # (n_modes,) the first resonator's shapes where the part lies
+    bite: Array  # (n_modes,) from 0 to 1, how much each of those modes feels the part
     gap_m: float
     gap_per_m: float = 0.0  # the gap grows by this times the square of the pedal's opening
-    drain_per_s: float  # the decay rate that it adds while they touch
-    returned: float  # the share of that energy which comes back; the rest is friction
-    settle_s: float  # the time constant of the part's own energy
-    grain: float  # the relative spread of the energy returned from one millisecond to the next
+    chatter: Chatter
     sounds: tuple[Resonator, ...]
-    slope: float = 0.0  # the power of the frequency by which their modes share it
 
 
 @dataclass

@@ -18,7 +18,9 @@ MOST_MODES = 3072  # past this, each stands for several
 EDGE_STIFFENING = 2.0  # the thick centre and the bell raise the lowest modes over an even disc's
 BELL_RADIUS = 0.24
 N_BELL_MODES = 12
+BELL_LOUDNESS = 4.0  # it moves as a whole, where the bow's neighbouring waves cancel
 RIPPLES_PER_OCTAVE = 12
+FADE_HZ = 14_000.0  # near coincidence the sound leaves along the plate, and misses the listener; an estimate
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -89,7 +91,7 @@ def _bow_modes(plate: Plate, ripple: Array, random: np.random.Generator) -> Mode
     count = int(min(true_count, MOST_MODES))
     frequency_hz = np.hypot(TOP_HZ * jittered(count, random), plate.dome_hz * random.uniform(0.6, 1.1, count))
     # The bell is thick and steep, so it moves less; a free edge moves more.
-    envelope = np.interp(RADII, [0, BELL_RADIUS, 0.4, 0.9, 1], [0.3, 0.45, 0.6, 0.7, 1.0])
+    envelope = np.interp(RADII, [0, BELL_RADIUS, 0.4, 0.9, 1], [0.2, 0.3, 0.6, 0.7, 0.85])
     envelope = envelope * np.sqrt(true_count / count / plate.mass_kg)
     decay_per_s = _decay_per_s(plate, frequency_hz, random)
     return random_waves(
@@ -101,8 +103,8 @@ def _bell_modes(plate: Plate, ripple: Array, random: np.random.Generator) -> Mod
     """The bell is a small dome of its own, whose few clear modes hardly reach the bow."""
     lowest_hz = 0.17 * BRONZE_M_S / plate.radius_m  # 2.4 kHz on a 20 inch ride
     frequency_hz = lowest_hz * (1 + 2.5 * jittered(N_BELL_MODES, random) ** 1.5)
-    envelope = np.interp(RADII, [0, BELL_RADIUS, 0.4], [4.0, 4.0, 0.3]) / np.sqrt(plate.mass_kg)
-    radiation = 2 * _radiation(plate, frequency_hz, np.ones_like(ripple), random)
+    envelope = np.interp(RADII, [0, BELL_RADIUS, 0.4], [4.0, 4.0, 0.2]) / np.sqrt(plate.mass_kg)
+    radiation = BELL_LOUDNESS * _radiation(plate, frequency_hz, np.ones_like(ripple), random)
     return random_waves(frequency_hz, _decay_per_s(plate, frequency_hz, random), radiation, envelope, random)
 
 
@@ -116,6 +118,7 @@ def _radiation(plate: Plate, frequency_hz: Array, ripple: Array, random: np.rand
     finish, ratio = plate.finish, frequency_hz / plate.dome_hz
     trend = (frequency_hz / 1000) ** finish.slope * ratio / np.hypot(0.5, ratio)
     trend = trend * (1 + finish.dome_lift * np.exp(-2 * np.log2(ratio) ** 2))
+    trend = trend / np.hypot(1, (frequency_hz / FADE_HZ) ** 4)
     rippled = np.interp(RIPPLES_PER_OCTAVE * np.log2(frequency_hz / 10), np.arange(len(ripple)), ripple)
     rippled **= np.minimum(1, (frequency_hz / 2000) ** -0.45)  # short waves average over more of the plate
     uneven = unevenness(finish.unevenness_db, len(ratio), random)

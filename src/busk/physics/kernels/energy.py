@@ -19,13 +19,14 @@ def energies(stiffness: Any, x: Any, v: Any) -> Any:
 
 @kernel
 def weigh(group: Record, motion: Record) -> None:
-    """Measure a group's energy and its loudness."""
+    """Measure a group's energy, its loudness, and what the loose part would take from it."""
     x, v = zero_below(load(motion.position), STILL), zero_below(load(motion.velocity), STILL)
     store(motion.position, x)
     store(motion.velocity, v)
     each_j, gain = energies(load(group.stiffness) * motion.stretch, x, v), load(group.gain)
     motion.energy_j = total(each_j)
     motion.level_pa2 = total(each_j * gain * gain)
+    motion.rattle_w = 2 * total(each_j * load(group.rattle_per_s))
 
 
 @kernel
@@ -55,4 +56,4 @@ def jolt(group: Record, motion: Record, noise: Array, gift_j: float) -> None:
 def put_to_sleep(motion: Record) -> None:
     store(motion.position, spread(0.0))
     store(motion.velocity, spread(0.0))
-    motion.energy_j = motion.level_pa2 = 0.0
+    motion.energy_j = motion.level_pa2 = motion.rattle_w = 0.0

@@ -16,7 +16,9 @@ from busk.physics.kernels.energy import jolt, put_to_sleep, retune, weigh
 from busk.physics.kernels.lanes import load, store, total
 from busk.physics.kernels.tables import MAX_STRETCH, NOISE_SIZE, SAMPLE_S, Record
 
-CLAMP_RANGE_M = 0.001  # a hi-hat's plates are springy, so they grip over about this much of the gap
+# Estimates. A hi-hat's plates are springy, so their grip fades over a gap, to a loose touch at the rims.
+CLAMP_RANGE_M = 0.0004
+LOOSE_GRIP = 0.25
 RETUNE_STEP = 5e-4  # under half a cent
 SILENCE_PA2 = 1e-10  # 6 dB under the threshold of hearing
 SLEEP_RATIO = 1e-7  # a group sleeps this far under its piece's recent peak,
@@ -35,12 +37,13 @@ def prepare(groups: Array, motions: Array, piece: Record, now: Record, hold: Rec
     if is_retuned:
         now.stretch = stretch
 
-    opening_m = max(hold.opening_m, 0.0)
+    opening_m = max(hold.opening_m, 0.0) if piece.gap_per_m > 0 else 0.0
+    clamp, muffle = 1 / (1 + (opening_m / CLAMP_RANGE_M) ** 2), min(max(hold.muffle, 0.0), 1.0)
     reach_m = abs(total(load(piece.probe) * load(motions[piece.first_group].position))) * SAMPLE_S
-    gap_m = piece.gap_m + piece.gap_per_m * opening_m * opening_m
-    now.rattling = 1.0 if gap_m == 0 else 1 - gap_m / max(reach_m, gap_m)
+    gap_m = piece.gap_m + piece.gap_per_m * opening_m**2
+    touching = 1.0 if gap_m == 0 else 1 - gap_m / max(reach_m, gap_m)
+    now.rattling = touching * (LOOSE_GRIP + (1 - LOOSE_GRIP) * clamp)
     now.cascading = now.energy_j / (now.energy_j + piece.cascade_onset_j)
-    clamp, muffle = max(1 - opening_m / CLAMP_RANGE_M, 0.0), min(max(hold.muffle, 0.0), 1.0)
 
     for index in range(piece.first_group, piece.stop_group):
         group, motion = groups[index], motions[index]
@@ -48,7 +51,7 @@ def prepare(groups: Array, motions: Array, piece: Record, now: Record, hold: Rec
             retune(group, motion, 1 + group.stretch_share * (stretch - 1))
         if now.is_touched or motion.energy_j > 0:
             held = muffle * group.muffle_per_s + clamp * group.clamp_per_s
-            drained = now.rattling * group.rattle_per_s + now.cascading * group.cascade_per_s
+            drained = now.rattling * load(group.rattle_per_s) + now.cascading * group.cascade_per_s
             loss = load(group.loss) + (held + drained) * SAMPLE_S
             pull = (1 - loss) * load(group.stiffness) * motion.stretch
             store(motion.admittance, 1 - loss)
@@ -70,7 +73,7 @@ def settle(groups: Array, motions: Array, noise: Array, piece: Record, now: Reco
     now.energy_j = rising_j = 0.0
     for index in range(piece.first_group, piece.stop_group):
         group, motion = groups[index], motions[index]
-        now.rattle_j += 2 * rattle_s * group.rattle_per_s * motion.energy_j * piece.rattle_return
+        now.rattle_j += rattle_s * motion.rattle_w * piece.rattle_return
         caught_j = rising_j * group.cascade_share
         rising_j += 2 * cascade_s * group.cascade_per_s * motion.energy_j - caught_j
         gift_j = caught_j + released_j * group.rattle_share
@@ -98,8 +101,8 @@ def _take_stock(
             weigh(group, motion)
             energy_j += motion.energy_j
             level_pa2 += motion.level_pa2
-            drained_per_s = now.rattling * group.rattle_per_s + now.cascading * group.cascade_per_s
-            drained_w += 2 * drained_per_s * motion.energy_j
+            drained_w += now.rattling * motion.rattle_w
+            drained_w += now.cascading * 2 * group.cascade_per_s * motion.energy_j
     now.peak_pa2 = max(now.peak_pa2 * (1 - FORGET_PER_S * elapsed_s), level_pa2)
     lost_j = max(now.energy_j + now.work_j - energy_j, 0.0)
     drained_s = elapsed_s if drained_w * elapsed_s <= lost_j else lost_j / drained_w

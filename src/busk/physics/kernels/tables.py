@@ -41,11 +41,11 @@ GROUP = _lined(
         ("loss", *_LANES),  # the amplitude's decay in one sample
         ("gain", *_LANES),  # pascals at 1 m for a unit of velocity; never zero
         ("jolt", *_LANES),  # the shift in position that holds one joule; zero in unused lanes
+        ("rattle_per_s", *_LANES),  # the decay rate added while the loose part touches
         ("loudness", "f8"),  # the mean square of the gains
         ("stretch_share", "f8"),  # how much of the piece's added tension these modes feel
         ("muffle_per_s", "f8"),  # decay rates added by: a firm hand,
         ("clamp_per_s", "f8"),  # plates pressed together,
-        ("rattle_per_s", "f8"),  # touching the loose part,
         ("cascade_per_s", "f8"),  # and the cascade at its fullest
         ("rattle_share", "f8"),  # of the loose part's collisions, that land here
         ("cascade_share", "f8"),  # of the energy coming up from lower groups, that stops here
@@ -100,6 +100,7 @@ GROUP_STATE = _lined(
         ("admittance", *_LANES),
         ("energy_j", "f8"),  # zero while asleep
         ("level_pa2", "f8"),  # the mean square of its sound
+        ("rattle_w", "f8"),  # the power that the loose part takes while it touches
         ("stretch", "f8"),  # multiplies the stiffness
     ]
 )
