@@ -12,13 +12,14 @@ from busk.core.gesture import azimuth_rad
 from busk.core.spline import Spline
 from busk.core.units import Array, Limb
 from busk.playing.plan import Stroke
-from busk.playing.seat import UPRIGHT_LEAN_RAD, UPRIGHT_STOOP_RAD, Seat
+from busk.playing.seat import UPRIGHT_LEAN_RAD, UPRIGHT_STOOP_RAD, Seat, outward
 from busk.playing.smoothing import smooth, widen
 from busk.playing.stance import tips_m
 from busk.scene.layout import Station
 
 STEP_S = 0.04
-EASY_REACH = 0.92  # of a straight arm; past it the trunk leans
+TWIST_RAD_PER_M = 2.2
+EASY_REACH = 0.96  # of a straight arm, which the shoulder blade keeps from locking; past it the trunk leans
 TWIST_SHARE, GAZE_SHARE = 0.5, 0.75  # of the sticks' mean azimuth
 EYES_OVER_SHOULDER_M = 0.24
 NOD_RAD = 0.05
@@ -39,6 +40,9 @@ def posture(
     work_m = np.array([into_station.point(tips_m(pose)) for pose in poses.values()]) - seat.pelvis_m
     azimuth = azimuth_rad(work_m).mean(axis=0)
     twist = _smooth(TWIST_SHARE * azimuth, 0.16)
+    # A shoulder that must go forward takes the chest round with it, before the back bends.
+    ahead_m = sum(outward(h) * _shove_m(station, seat, h, pose, twist)[:, 1] for h, pose in poses.items())
+    twist += _smooth(widen(np.clip(TWIST_RAD_PER_M * ahead_m, -0.3, 0.3), round(0.2 / STEP_S)), 0.14)
     shove_m = sum(_shove_m(station, seat, hand, pose, twist) for hand, pose in poses.items())
     sway, lean = (
         _smooth(widen(part, round(0.2 / STEP_S)), 0.12) / seat.back_m for part in np.transpose(shove_m)

@@ -18,7 +18,8 @@ from busk.scene.layout import Station, Target
 
 # A stick points away from a spot near the elbow. Held from below, it lies more across the body.
 MATCHED_PIVOT_M = np.array([0.37, 0.03, 0.0])
-TRADITIONAL_PIVOT_M = np.array([0.46, 0.12, 0.0])
+TRADITIONAL_PIVOT_M = np.array([0.50, 0.12, 0.0])
+MATCHED_DROP_M, TRADITIONAL_DROP_M = 0.012, 0.085  # from the fulcrum to a tip at the elbow's height
 TWIST_SHARE = 0.4  # of a target's azimuth, by which the trunk turns towards it
 READY_M, READY_SPLAY_RAD = 0.07, 0.12  # of a stick that is waiting
 BEAD_OFFSET_M = 0.0075  # each hand keeps to its own side of a hit point, so that a flam's beads do not meet
@@ -144,7 +145,8 @@ class Stances:
     def _pitch(self, tip_m: Array) -> float:
         """The hand follows a high or low target part of the way, and the stick's slope does the rest."""
         over_elbow_m = tip_m[2] - self._station.pose.position_m[2] - self._seat.elbow_height_m
-        return float(np.arcsin(np.clip((0.32 * over_elbow_m - 0.012) / STICK_REACH_M, -0.7, 0.7)))
+        drop_m = TRADITIONAL_DROP_M if self._hand == self._station.traditional_hand else MATCHED_DROP_M
+        return float(np.arcsin(np.clip((0.32 * over_elbow_m - drop_m) / STICK_REACH_M, -0.7, 0.7)))
 
 
 def _pose(tip_m: Array, yaw_rad: float, pitch_rad: float) -> Array:
