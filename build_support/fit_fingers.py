@@ -155,7 +155,7 @@ def _into_the_drum_m(hand: Hand, points_m: Array) -> Array:
 
 
 def _off_the_cymbal_m(hand: Hand, points_m: Array) -> Array:
-    """In a choke the stick is cocked up from the plate, whose edge is between the index and the middle finger."""
+    """In a choke the stick is cocked up from the plate, whose edge is between the first two fingers."""
     inward = rotate(turn(hand.grip.hinge, -CHOKE_COCK_RAD), hand.grip.direction)
     offsets_m, up = points_m - hand.grip.fulcrum_m, np.cross(hand.grip.hinge, inward)
     over_m, under_m = (offsets_m[:, hand.patch(phalanx, "any")] for phalanx in ("index3", "middle3"))

@@ -1,6 +1,7 @@
 /** Draws a take on a canvas at a clock's time. It knows nothing of sound, files or buttons. */
 import * as THREE from "three";
 import { CameraRig } from "./camera";
+import { Sharpness } from "./sharpness";
 import { Studio } from "./studio";
 import type { Take } from "./take";
 import type { View } from "./views";
@@ -16,6 +17,7 @@ export class Viewer extends EventTarget {
   readonly rig: CameraRig;
   private readonly renderer: THREE.WebGLRenderer;
   private readonly studio: Studio;
+  private readonly sharpness = new Sharpness();
   private take: Take | null = null;
   private posedAtS = Number.NaN;
   private lastFrameMs: number | null = null;
@@ -61,7 +63,6 @@ export class Viewer extends EventTarget {
   /** Fits the picture to the canvas, of which the bottom `coveredPx` lie behind controls. */
   resize(coveredPx = 0): void {
     const [width, height] = [Math.max(1, this.canvas.clientWidth), Math.max(1, this.canvas.clientHeight)];
-    this.renderer.setPixelRatio(Math.min(devicePixelRatio, 2));
     this.renderer.setSize(width, height, false);
     this.rig.resize(width, height, coveredPx);
     this.jumps = true;
@@ -84,10 +85,12 @@ export class Viewer extends EventTarget {
       this.posedAtS = timeS;
       this.renderer.shadowMap.needsUpdate = true;
     }
-    const elapsedS = this.jumps ? Number.POSITIVE_INFINITY : (nowMs - (this.lastFrameMs ?? nowMs)) / 1000;
-    const goesOn = this.rig.advance(this.take, elapsedS, isPlaying) || isPlaying;
+    const frameS = (nowMs - (this.lastFrameMs ?? nowMs)) / 1000;
+    const goesOn = this.rig.advance(this.take, this.jumps ? Infinity : frameS, isPlaying) || isPlaying;
     this.jumps = false;
     this.lastFrameMs = goesOn ? nowMs : null;
+    const ratio = Math.min(devicePixelRatio, 2) * this.sharpness.next(frameS, goesOn);
+    if (ratio !== this.renderer.getPixelRatio()) this.renderer.setPixelRatio(ratio);
     this.renderer.render(this.studio.scene, this.rig.camera);
     this.dispatchEvent(new Event("draw"));
     if (goesOn) this.invalidate();

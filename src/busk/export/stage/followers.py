@@ -27,7 +27,7 @@ def _twists(performance: Performance, side: str) -> dict[str, Track]:
     shoulder_m, elbow_m, wrist_m = (
         performance.skeleton.joint_m(f"{bone}_{side}") for bone in ("upperarm", "forearm", "hand")
     )
-    tracks = {}
+    tracks: dict[str, Track] = {}
     for bone, axis, shares in (
         ("upperarm", unit(elbow_m - shoulder_m), {"upperarm_twist": -SHOULDER_LAG}),
         ("hand", unit(wrist_m - elbow_m), {"forearm_twist": 0.5, "wrist_twist": 0.95}),

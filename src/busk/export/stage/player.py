@@ -55,7 +55,7 @@ def _stick_node(performance: Performance, hand: Limb, style: GripStyle) -> Node:
 
 def _finger_tracks(performance: Performance, hand: Limb, style: GripStyle) -> dict[str, Track]:
     signals = performance.stick_angle_rad[hand], performance.hand_opening[hand], performance.hand_pinch[hand]
-    tracks = {}
+    tracks: dict[str, Track] = {}
     for finger in FINGERS:
         angles_rad = finger_angles_rad(style, finger, *signals)
         time_s, angles_rad = thinned(performance.time_s, angles_rad, FINGER_TOLERANCE_RAD)
