@@ -51,7 +51,7 @@ def install_chromium():
         run(*apt, "update", "-qq")
         run(*apt, "install", "-qq", "--yes", "--no-install-recommends", "chromium")
     else:
-        run(PYTHON, "-m", "playwright", "install", "chromium")
+        sys.exit(f"The tests need a browser on PATH, as one of: {', '.join(BROWSERS)}. Install Chromium.")
 
 
 def lint():

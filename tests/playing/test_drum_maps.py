@@ -74,7 +74,12 @@ def test_a_hit_point_can_claim_any_note():
 
 def test_a_written_stroke_moves_the_note_on_its_piece():
     words = [(38, "cross"), (38, "rimshot"), (51, "bell"), (42, "edge"), (48, "bell")]
-    result = plan([note(index, pitch, 90, word) for index, (pitch, word) in enumerate(words)])
+    result = plan(
+        [
+            note(index, pitch, 90, word, limb="LH" if pitch == 38 else None)
+            for index, (pitch, word) in enumerate(words)
+        ]
+    )
     assert targets(result) == ["snare_cross", "snare_rim", "ride_bell", "hihat_edge", "tom1_center"]
     assert result.notes[-1].reason == '"bell" does not apply to tom1'
 

@@ -71,6 +71,12 @@ def test_priority_and_position_choose_the_hand():
     assert sides(plan(chord, "tom2.on=", "tom2.position_m=-0.5,0.3,0.7")) == "LR"
 
 
+def test_each_hand_has_its_own_cross_stick_and_a_merged_note_follows_it():
+    crosses = plan([note(0, 37, limb="LH"), note(1, 37, limb="RH"), note(1.005, 37, 20)])
+    assert [fate.target for fate in crosses.notes] == ["snare_cross"] + ["snare_cross_other"] * 2
+    assert [stroke.target for stroke in strokes(crosses)] == ["snare_cross", "snare_cross_other"]
+
+
 def test_a_choice_looks_ahead():
     # Only the right hand may play the last note, and it has no time to come from the one before.
     assert sides(plan([note(0, RIDE), note(0.04, SNARE, limb="RH")])) == "LR"

@@ -55,7 +55,7 @@ class Drummer:
         if not routes:
             return []
         used = dict.fromkeys(self._fates[index].target for index in routes)
-        pair = Pair(limbs, [self._station.targets[name] for name in used], self._reach)
+        pair = Pair(limbs, [self._station.targets[name] for name in used], self._station, self._reach)
         playing = Limbs(pair, self._score.notes, routes, self._fates, self._speed)
         return playing.play(partial(choose, pair, self._station))
 

@@ -117,7 +117,8 @@ class Limbs:
         for task, side in done:
             by_side[side].append(task)
             if task.role == "note":
-                self._fates[task.note].limb = self._pair.limbs[side]
+                fate = self._fates[task.note]
+                fate.limb, fate.target = self._pair.limbs[side], self._pair.struck[side][task.target]
         for task in omitted:
             fate = self._fates[task.note]
             if task.role == "note":
@@ -130,7 +131,7 @@ class Limbs:
             fate = self._fates[index]
             if cover is not None:
                 fate.give_up("merged", reasons.merge(self._notes[index], self._notes[cover]))
-                fate.merged_into = cover
+                fate.merged_into, fate.target = cover, self._fates[cover].target
             elif fate.status == "played":
                 fate.give_up("unplayable", f"it doubles a note on {fate.target} that no limb is free for")
 
@@ -147,7 +148,7 @@ class Limbs:
         return Stroke(
             time_s=task.time_s,
             limb=self._pair.limbs[side],
-            target=self._pair.targets[task.target].name,
+            target=self._pair.struck[side][task.target],
             kind=kind,
             velocity=task.velocity,
             duration_s=duration_s,

@@ -5,15 +5,20 @@ from math import inf
 from busk.core.units import Limb
 from busk.playing.reach import Reach
 from busk.playing.search import Task
-from busk.scene.layout import Target
+from busk.playing.stance import suited
+from busk.scene.layout import Station, Target
 
 COMFORTABLE_HASTE = 0.6  # a move that has this little of its time to spare begins to be a strain
 _WRITTEN_HASTE = 2.0  # a score that names its limbs may ask for more than is safe, but not for the absurd
 
 
 class Pair:
-    def __init__(self, limbs: tuple[Limb, Limb], targets: list[Target], reach: Reach) -> None:
+    def __init__(
+        self, limbs: tuple[Limb, Limb], targets: list[Target], station: Station, reach: Reach
+    ) -> None:
         self.limbs, self.targets = limbs, targets
+        # By side, the name of what is really struck for each target: each hand has a cross-stick of its own.
+        self.struck = [[suited(station, limb, target).name for target in targets] for limb in limbs]
         self.index = {target.name: index for index, target in enumerate(targets)}
         self.sides = [
             tuple(side for side, limb in enumerate(limbs) if reach.reaches(limb, target.name))
