@@ -60,8 +60,8 @@ def main():
             report = json.loads(take.with_suffix(".json").read_text())
             length_s = report["duration_s"]
             print(
-                f"{path.stem[-43:]:44}{length_s:7.0f}{report['real_time_factor']:23.1f}{length_s / wall_s:15.1f}"
-                f"{peak_mb:9.0f}{500 + 50 * length_s / 60:9.0f}"
+                f"{path.stem[-43:]:44}{length_s:7.0f}{report['real_time_factor']:23.1f}"
+                f"{length_s / wall_s:15.1f}{peak_mb:9.0f}{500 + 50 * length_s / 60:9.0f}"
             )
     print(f"MuJoCo alone: {bare_mujoco_factor():.0f} x real time")
 

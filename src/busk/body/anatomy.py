@@ -4,6 +4,7 @@ Ranges and torques are round figures for a fit adult. Easy angles and eases were
 drummer's posture: elbows hanging, wrists straight, palms turned most of the way down.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -90,7 +91,7 @@ def leg(skeleton: Skeleton, side: str) -> list[Hinge]:
 
 def _limb(
     side: str,
-    rows: list[tuple[str, str, Array, tuple[int, int], float, int, float]],
+    rows: Sequence[tuple[str, str, Array, tuple[int, int], float, int, float]],
     rests_rad: dict[str, float],
 ) -> list[Hinge]:
     return [

@@ -11,7 +11,8 @@ class Skeleton:
 
     Bones are known by name: `pelvis` (the root), `spine1` to `spine3`, `neck` and `head`; then, ending in
     `_R` or `_L`, `clavicle`, `upperarm`, `forearm`, `hand`, `thigh`, `shin`, `foot` and `toes`, and
-    `thumb1` to `thumb3`, with `index`, `middle`, `ring` and `little` likewise. Any other bone is carried along.
+    `thumb1` to `thumb3`, with `index`, `middle`, `ring` and `little` likewise.
+    Any other bone is carried along.
     """
 
     names: tuple[str, ...]  # a parent comes before its children

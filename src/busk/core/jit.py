@@ -4,9 +4,10 @@ Kernels live in each package's `kernels` folder. They never allocate, so Numba's
 switched off: it would otherwise cost two atomic operations for each array of each call.
 """
 
+import gc
 import hashlib
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -22,13 +23,20 @@ _PACKAGE = Path(__file__).parents[1]
 
 def kernel(function: Function) -> Function:
     """Compile a function that only other kernels call. Calling it from Python would crash."""
-    return cast(Function, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
+    return cast(Function, _inner(function, fastmath=False))
 
 
 def vector_kernel(function: Function) -> Function:
     """A `kernel` whose sums may be reordered and fused, so that its loops vectorise."""
-    fast = {"reassoc", "contract", "nsz"}
-    return cast(Function, numba.njit(no_cpython_wrapper=True, fastmath=fast, **_OPTIONS)(function))
+    return cast(Function, _inner(function, fastmath={"reassoc", "contract", "nsz"}))
+
+
+def _inner(function: Callable[..., Any], *, fastmath: bool | set[str]) -> Any:
+    compiled = numba.njit(no_cpython_wrapper=True, fastmath=fastmath, **_OPTIONS)(function)
+    resolve = compiled.get_call_template
+    # Numba would compile the function again for each constant that it is called with.
+    compiled.get_call_template = lambda args, kws: resolve([numba.types.unliteral(a) for a in args], kws)
+    return compiled
 
 
 def entry_kernel(*packages: str) -> Callable[[Function], Function]:
@@ -40,6 +48,7 @@ def entry_kernel(*packages: str) -> Callable[[Function], Function]:
 
     def decorate(function: Function) -> Function:
         compiled = numba.njit(**_OPTIONS)(function)
+        compiled.compile = _no_garbage_collection()(compiled.compile)
         usual = numba.config.CACHE_DIR
         numba.config.CACHE_DIR = str(cache_folder() / "kernels" / _fingerprint(packages))
         with suppress(RuntimeError):  # nowhere to write: compile on every run instead
@@ -48,6 +57,18 @@ def entry_kernel(*packages: str) -> Callable[[Function], Function]:
         return cast(Function, compiled)
 
     return decorate
+
+
+@contextmanager
+def _no_garbage_collection() -> Iterator[None]:
+    """Compiling makes millions of objects that all stay alive, and searching them costs seconds."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def _fingerprint(packages: tuple[str, ...]) -> str:

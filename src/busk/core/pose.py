@@ -30,7 +30,7 @@ def compose(outer: Array, inner: Array) -> Array:
 
 
 def invert(rotation: Array) -> Array:
-    return rotation * np.array([-1.0, -1.0, -1.0, 1.0])
+    return np.asarray(rotation * [-1.0, -1.0, -1.0, 1.0])
 
 
 def rotate(rotation: Array, vector: ArrayLike) -> Array:

@@ -71,7 +71,7 @@ class Clearance:
         for envelope in arc, np.minimum(_TIMES / 0.6, 1):
             raised = np.maximum(envelope * _LIFTS_M[:, None, None], bump * lifts_m[best]) * LIFT
             is_blocked = trespass_m(straight + bump * swerves[best] + raised) > depths_m[best] + 0.005
-            highest_m = _LIFTS_M[max(np.argmax(is_blocked) - 1, 0)] if is_blocked.any() else np.inf
+            highest_m = _LIFTS_M[max(int(np.argmax(is_blocked)) - 1, 0)] if is_blocked.any() else np.inf
             ceilings_m.append(float(highest_m))
         return Route(
             lift_m=lifts_m[best],

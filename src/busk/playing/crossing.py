@@ -28,7 +28,7 @@ LOWEST_CEILING_M = 0.06
 LOWERING = 1.4  # the tip must come down by more than the place at which the sticks cross
 HIGHEST_RISE_M = 0.12
 RISE_S = 0.09  # from a stroke to the full rise
-# Balls that stand for the stick (by shares of its reach), the hand, and the forearm (by metres from the wrist).
+# Balls that stand for the stick and the hand, by shares of their length, and the forearm, from the wrist.
 _STICK = np.r_[-0.42, -0.25, np.linspace(0.15, 0.93, 8)]
 _HAND = np.array([0.0, 0.5])
 _FOREARM_M = np.array([0.0, 0.05, 0.1, 0.15])
@@ -78,9 +78,8 @@ def _balls_m(station: Station, seat: Seat, hand: Limb, poses: Array) -> Array:
     """(3, n_times, n_balls)"""
     fulcrum_m, wrist_m = poses[:, :3], seat.wrists_m(hand, poses)
     stick_m = STICK_REACH_M * aim(poses[:, YAW], poses[:, PITCH] + poses[:, FLICK])
-    elbow_m = station.pose.point(
-        seat.shoulder_m(hand) + [0.08 * outward(hand), 0.04, -0.9 * seat.upper_arm_m]
-    )
+    hanging_m = np.array([0.08 * outward(hand), 0.04, -0.9 * seat.upper_arm_m])
+    elbow_m = station.pose.point(seat.shoulder_m(hand) + hanging_m)
     runs = (
         (fulcrum_m, stick_m, _STICK),
         (fulcrum_m, wrist_m - fulcrum_m, _HAND),
