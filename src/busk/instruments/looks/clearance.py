@@ -41,7 +41,10 @@ class Space:
         return np.asarray((depth_m.mean(axis=-1) * np.linalg.norm(steps_m, axis=-1)).sum(axis=-1))
 
     def depth_m(self, points_m: Array) -> Array:
-        """How far each point is inside the margin of what is taken, weighed by its price."""
+        """How far each point is inside the margin of what is taken, weighed by its price.
+
+        It grows as a square, so that grazing a margin is cheap and crossing it is not.
+        """
         table, points_m = np.array(self._cylinders, np.float32), points_m.astype(np.float32)
         middle_m = points_m.mean(axis=0)
         points_m -= middle_m  # single precision is enough near the origin
@@ -55,4 +58,4 @@ class Space:
         )
         across_m = np.sqrt(np.maximum(apart_m2 - along_m**2, 0))
         outside_m = np.maximum(abs(along_m) - half_m, across_m - radii_m)
-        return np.asarray(np.maximum(MARGIN_M - outside_m, 0) @ prices)
+        return np.asarray(np.maximum(MARGIN_M - outside_m, 0) ** 2 @ prices / MARGIN_M)

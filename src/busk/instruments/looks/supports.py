@@ -81,7 +81,9 @@ class _Rigger:
     def _clear_spot_m(self, near_m: Array) -> Array:
         """(1, 3): a stand's position only says where its pieces are measured from, and may be inside one."""
         offsets_m = np.concatenate([out_m * CLOCK for out_m in np.arange(0, 0.4, 0.03)])
-        prices_m = np.linalg.norm(offsets_m, axis=1) + 40 * self._space.depth_m(near_m + offsets_m)
+        # With room for a post beneath it.
+        depths_m = sum(self._space.depth_m(near_m + offsets_m - down_m * Z) for down_m in (0.0, 0.05, 0.1))
+        prices_m = np.linalg.norm(offsets_m, axis=1) + 400 * depths_m
         return np.asarray(near_m + offsets_m[prices_m.argmin(), None])
 
     def _stands_on_legs(self, drum: Drum, pose: Pose) -> bool:
