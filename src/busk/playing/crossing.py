@@ -25,14 +25,14 @@ STEP_S = 0.0125
 BATCH = 2000  # steps at a time, to bound the memory
 N_LOWERINGS = 2
 LOWEST_CEILING_M = 0.06
-LOWERING = 1.4  # the tip must come down by more than the place at which the sticks cross
+LOWERING = 1.8  # the tip must come down by more than the place at which the sticks cross
 HIGHEST_RISE_M = 0.12
 RISE_S = 0.09  # from a stroke to the full rise
 # Balls that stand for the stick and the hand, by shares of their length, and the forearm, from the wrist.
 _STICK = np.r_[-0.42, -0.25, np.linspace(0.15, 0.93, 8)]
 _HAND = np.array([0.0, 0.5])
 _FOREARM_M = np.array([0.0, 0.05, 0.1, 0.15])
-_RADII_M = np.r_[[0.014] * 8, 0.011, 0.007, 0.035, 0.04, [0.04] * len(_FOREARM_M)].astype(np.float32)
+_RADII_M = np.r_[[0.014] * 8, 0.011, 0.007, 0.042, 0.046, [0.04] * len(_FOREARM_M)].astype(np.float32)
 
 
 def hand_paths(station: Station, seat: Seat, visits: dict[Limb, list[Visit]]) -> dict[Limb, Spline]:

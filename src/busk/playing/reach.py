@@ -17,6 +17,7 @@ ACROSS_DEG, BEHIND_DEG = 75, 115  # the azimuths that a hand covers, on the othe
 # Fitted to the gaps at which the simulated body stops landing within 10 ms; see benchmarks/agility.py.
 REPEAT_S = 0.022
 WRIST_S_PER_ROOT_M = 0.20
+WRIST_M_S = 3.7  # its mean speed right across the kit
 TIP_S_PER_ROOT_M = 0.12
 FOOT_REPEAT_S, FOOT_STEP_S = 0.05, 0.22
 
@@ -53,7 +54,8 @@ class Reach:
             return FOOT_REPEAT_S if targets[start].piece == targets[end].piece else FOOT_STEP_S
         wrists_m, tips_m = zip(self._places_m(limb, start), self._places_m(limb, end), strict=True)
         # At a limited acceleration, time goes as the root of distance.
-        wrist_s = WRIST_S_PER_ROOT_M * math.sqrt(math.dist(*wrists_m))
+        way_m = math.dist(*wrists_m)
+        wrist_s = max(WRIST_S_PER_ROOT_M * math.sqrt(way_m), way_m / WRIST_M_S)
         return max(REPEAT_S, wrist_s, TIP_S_PER_ROOT_M * math.sqrt(math.dist(*tips_m)))
 
     def _places_m(self, hand: Limb, target: str) -> tuple[Array, Array]:

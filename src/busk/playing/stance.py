@@ -22,7 +22,7 @@ TRADITIONAL_PIVOT_M = np.array([0.50, 0.12, 0.0])
 MATCHED_DROP_M, TRADITIONAL_DROP_M = 0.012, 0.085  # from the fulcrum to a tip at the elbow's height
 TWIST_SHARE = 0.4  # of a target's azimuth, by which the trunk turns towards it
 READY_M, READY_SPLAY_RAD = 0.07, 0.12  # of a stick that is waiting
-BEAD_OFFSET_M = 0.0075  # each hand keeps to its own side of a hit point, so that a flam's beads do not meet
+BEAD_OFFSET_M = 0.008  # each hand keeps to its own side of a hit point, so that a flam's beads do not meet
 RIM_CLEARANCE_M = 0.014  # of the shaft in an ordinary stroke, enough for the head to give
 RIMSHOT_LEAD_M = 0.0008  # the bead lands this much before the shaft, or the hoop would take the whole blow
 ROOM_M = 0.02  # that a stance likes from the other pieces
@@ -112,7 +112,8 @@ class Stances:
     def _meeting(self, target: Target, yaw_rad: float, steeper_rad: float) -> Array:
         """The bead on the target, with the shaft clear of the rim, or on it if the stroke wants that."""
         own = self._solids[target.piece]
-        aside = aim(yaw_rad - outward(self._hand) * np.pi / 2, 0.0) @ own.axes * [1, 1, 0]
+        away_rad = azimuth_rad(target.position_m - self._station.pose.position_m)
+        aside = aim(away_rad - outward(self._hand) * np.pi / 2, 0.0) @ own.axes * [1, 1, 0]
         local_m = target.local_m + BEAD_OFFSET_M * aside
         tip_m = own.origin_m + own.axes @ local_m
         over_rim_m = _over_rim_m(own.face, local_m, aim(yaw_rad, _PITCHES_RAD) @ own.axes)

@@ -1,5 +1,7 @@
 """From goals to torques, and from torques and contact to motion."""
 
+import math
+
 import numpy as np
 
 from busk.body.kernels.guidance import steer
@@ -12,6 +14,8 @@ from busk.core.jit import kernel
 from busk.core.units import TICK_S, Array
 
 MOST_SWEEPS = 6
+BRAKING_SHARE = 0.2  # of a joint's strength that it can count on, with its weight and neighbours to carry
+STOPPING_S = 0.008
 LEAST_LEVER_M = 0.04  # a quick joint with less leverage than this does not try its hardest
 
 
@@ -38,11 +42,15 @@ def drive(model: BodyModel, state: BodyState, goals: Goals, plant: Plant, time_s
     reference_rad, wanted = state.reference_rad, state.acceleration_rad_s2
     for j in range(len(wanted)):
         before, now, after = reference_rad[0, j], reference_rad[1, j], reference_rad[2, j]
-        wanted[j] = (
-            (after - 2 * now + before) / TICK_S**2
-            + model.stiffness_per_s2 * (now - state.angle_rad[j])
-            + model.damping_per_s * ((after - before) / (2 * TICK_S) - state.speed_rad_s[j])
-        )
+        error_rad = now - state.angle_rad[j]
+        pull = model.stiffness_per_s2 * error_rad
+        if model.is_physical:
+            # A joint that rushed back faster than it can brake would overshoot, and go on swinging.
+            braking = BRAKING_SHARE * model.joints[j].torque_n_m / state.inertia[j, j]
+            most = model.damping_per_s * math.sqrt(2 * braking * abs(error_rad))
+            pull = clip(pull, -most, most)
+        lag_rad_s = (after - before) / (2 * TICK_S) - state.speed_rad_s[j]
+        wanted[j] = (after - 2 * now + before) / TICK_S**2 + pull + model.damping_per_s * lag_rad_s
     for i in range(len(model.tools)):
         steer(model, state, goals, i, time_s)
     _flick(model, state)
@@ -58,9 +66,9 @@ def _flick(model: BodyModel, state: BodyState) -> None:
         j, row = model.tools[i].fulcrum, state.steering[i]
         wanted[j] = 0.0
         short_m_s2 = state.intents[i].acceleration_m_s2 - row_dot(row, wanted)
-        # Brake in time for the limits, by the same law that steers the tip.
-        joint, coasted_rad = model.joints[j], state.angle_rad[j] + state.speed_rad_s[j] * 0.008
-        least, most = (joint.low_rad - coasted_rad) * 6e4, (joint.high_rad - coasted_rad) * 6e4
+        joint, coasted_rad = model.joints[j], state.angle_rad[j] + state.speed_rad_s[j] * STOPPING_S
+        least = (joint.low_rad - coasted_rad) * 4 / STOPPING_S**2  # a critically damped stop at each limit
+        most = (joint.high_rad - coasted_rad) * 4 / STOPPING_S**2
         wanted[j] = clip(short_m_s2 / max(row[j], LEAST_LEVER_M), least, most)
 
 
