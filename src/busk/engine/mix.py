@@ -7,7 +7,7 @@ from busk.core.units import SAMPLE_RATE_HZ, Array
 from busk.physics.kernels.room import LINE, mix_block
 from busk.scene.scene import Listener
 
-FULL_SCALE_PA = 20.0  # at 1 m; set so that a backbeat just reaches the limiter
+FULL_SCALE_PA = 20.0  # at 1 m; set so that only loud strokes reach the limiter
 WIDTH = 0.75  # a piece straight to one side is panned this far, since the other ear hears it too
 NEAREST_M = 1.0  # nothing gets louder inside this distance, as with a pair of overhead microphones
 

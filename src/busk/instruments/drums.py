@@ -43,7 +43,7 @@ class Drum(Piece, frozen=True, kw_only=True):
         parts.surface("rim", voicing.HOOP, radius_m, HOOP)
 
     def _ring(self, parts: Parts, voice: DrumVoice) -> Array:
-        """Declare the heads, the shell and the pickup. Returns the heads' shapes at the lower one's centre."""
+        """Declare the heads, the shell and the pickup. Return the modes at the lower head's centre."""
         heads = Heads(
             radius_m=self.diameter_m / 2,
             depth_m=self.depth_m,

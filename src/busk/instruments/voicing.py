@@ -1,9 +1,10 @@
 """The physical constants of each kind of piece that a scene does not set.
 
-Unless a comment says otherwise, the values were fitted, within physical bounds, by least squares on the
+Unless a comment says otherwise, the values were fitted within physical bounds, by least squares on the
 descriptors that `benchmarks/timbre.py` scores: soft and loud strokes against the average of recordings of
-several real instruments (docs/sound.md). The descriptors ignore level, so each `loudness` of a cymbal was
-then scaled to balance it against the drums, whose level follows from their physics.
+several real instruments (docs/sound.md). The attacks of the kick, crash and hi-hat were then made a little
+brighter than the fit. The descriptors ignore level, so each cymbal's `loudness` was scaled to balance it
+against the drums, whose level follows from their physics.
 """
 
 from dataclasses import dataclass, replace
@@ -90,18 +91,18 @@ KICK = DrumVoice(
     film=Film(
         batter_kg_m2=0.51,
         resonant_kg_m2=0.35,
-        decay=Decay(floor_per_s=3.15, at_1khz_per_s=43, exponent=0.55, scatter=0.2),
-        vent=0.3,
-        patch_m=0.018,
-        far_head=0.92,
-        off_axis=0.32,
-        presence_hz=1050,
-        presence_slope=1.66,
+        decay=Decay(floor_per_s=2, at_1khz_per_s=28, exponent=0.4, scatter=0.15),
+        vent=0.19,
+        patch_m=0.0227,
+        far_head=1,
+        off_axis=0.42,
+        presence_hz=1270,
+        presence_slope=1.95,
         unevenness_db=2,
     ),
-    stretch_n_per_m=1.1e6,
-    contact=Hertz(stiffness=9.4e5, loss_s_per_m=0.65),
-    shell_drive=0.1,
+    stretch_n_per_m=9e5,
+    contact=Hertz(stiffness=7e5, loss_s_per_m=0.5),
+    shell_drive=0.03,
 )
 
 # What the wires' collisions ring: the wires themselves and the lower head's short waves, which overlap.
@@ -148,42 +149,42 @@ RIDE = CymbalVoice(
 )
 CRASH = CymbalVoice(
     finish=Finish(
-        dome=0.0731,
-        decay=Decay(floor_per_s=0.98, at_1khz_per_s=0.103, exponent=1.85, scatter=0.5),
+        dome=0.073,
+        decay=Decay(floor_per_s=0.79, at_1khz_per_s=0.114, exponent=1.91, scatter=0.5),
         mount_per_s=0.5,
-        loudness=4.5,
-        slope=0.62,
-        dome_lift=4,
+        loudness=3.8,
+        slope=0.7,
+        dome_lift=3.6,
         unevenness_db=3,
         ripple_db=4.8,
     ),
-    cascade=Cascade(onset_j=0.021, at_1khz_per_s=4.4, exponent=0.25, hop_octaves=0.85),
+    cascade=Cascade(onset_j=0.02, at_1khz_per_s=5, exponent=0.3, hop_octaves=0.75),
     bead=Hertz(stiffness=5e7, loss_s_per_m=0.03),
-    shoulder=Hertz(stiffness=3e7, loss_s_per_m=0.05),
-    stick=replace(STICK, loudness=27, slope=0.6),
+    shoulder=Hertz(stiffness=5e7, loss_s_per_m=0.05),
+    stick=replace(STICK, loudness=24, slope=0.6),
 )
 HIHAT = CymbalVoice(
     finish=Finish(
-        dome=0.0806,
-        decay=Decay(floor_per_s=0.51, at_1khz_per_s=1.5, exponent=0.68, scatter=0.5),
-        mount_per_s=0.5,
-        loudness=2.8,
-        slope=0.57,
+        dome=0.0808,
+        decay=Decay(floor_per_s=0.63, at_1khz_per_s=1.2, exponent=0.73, scatter=0.5),
+        mount_per_s=0.6,
+        loudness=2.5,
+        slope=0.7,
         dome_lift=4,
         unevenness_db=3,
-        ripple_db=4.8,
+        ripple_db=4.6,
     ),
-    cascade=Cascade(onset_j=0.01, at_1khz_per_s=9.65, exponent=0.47, hop_octaves=0.35),
+    cascade=Cascade(onset_j=0.01, at_1khz_per_s=10.5, exponent=0.52, hop_octaves=0.35),
     bead=Hertz(stiffness=5e9, loss_s_per_m=0.03),
     shoulder=Hertz(stiffness=1e9, loss_s_per_m=0.05),
-    stick=replace(STICK, loudness=17, slope=0.4),
+    stick=replace(STICK, loudness=13, slope=0.6),
 )
-PLATE_CHATTER = Chatter(drain_per_s=46, returned=0.95, settle_s=0.02, grain=0.49, slope=-0.76)
-CLAMP_PER_S = 40.0
+PLATE_CHATTER = Chatter(drain_per_s=54, returned=0.95, settle_s=0.016, grain=0.47, slope=-0.75)
+CLAMP_PER_S = 39.0
 
-# Estimates from the crash, with no recordings: a splash is brief, and a china breaks up at once and dies early.
+# Estimates from the crash, with no recordings: a splash is brief, and a china breaks up at once.
 SPLASH = replace(
-    CRASH, finish=replace(CRASH.finish, decay=replace(CRASH.finish.decay, floor_per_s=2.8), loudness=3.2)
+    CRASH, finish=replace(CRASH.finish, decay=replace(CRASH.finish.decay, floor_per_s=2.8), loudness=3)
 )
 CHINA = replace(
     CRASH,
@@ -191,7 +192,7 @@ CHINA = replace(
         CRASH.finish,
         dome=0.06,
         decay=replace(CRASH.finish.decay, floor_per_s=1.8, at_1khz_per_s=0.2),
-        loudness=5.5,
+        loudness=4,
     ),
     cascade=Cascade(onset_j=0.005, at_1khz_per_s=14, exponent=-0.3, hop_octaves=0.6),
     shoulder=Hertz(stiffness=1e8, loss_s_per_m=0.05),

@@ -1,4 +1,4 @@
-"""A test bench: pieces struck by free masses, with no player. Tests and benchmarks measure the sound on it."""
+"""A test bench: pieces struck by free masses, with no player, for tests and benchmarks."""
 
 from collections.abc import Sequence
 
@@ -23,7 +23,7 @@ class Bench:
         self.holds = np.zeros(len(pieces), HOLD)
         self.holds["opening_m"] = 0.014
         self.tick = 0
-        self._throws = np.zeros(0, THROW)
+        self.waiting = np.zeros(0, THROW)  # the throws still to come, in order of time
 
     def throw(
         self,
@@ -40,15 +40,15 @@ class Bench:
         """Send a tip down towards a surface from `height_m`, `after_s` from now."""
         tick = self.tick + round(after_s * TICK_RATE_HZ)
         row = (tick, tip, self.surfaces[piece, role], *at_m, height_m, -speed_m_s, -press_m_s2)
-        place = np.searchsorted(self._throws["tick"], tick, "right")
-        self._throws = np.insert(self._throws, place, np.array(row, THROW))
+        place = np.searchsorted(self.waiting["tick"], tick, "right")
+        self.waiting = np.insert(self.waiting, place, np.array(row, THROW))
 
     def run(self, duration_s: float) -> Array:
         """The next stretch of sound: (n_samples, n_pieces), in pascals at 1 m."""
         out = np.empty((round(duration_s * TICK_RATE_HZ), TICK_SAMPLES, len(self.holds)), np.float32)
         run_throws(
-            self.model, self.state, self.tick, self._throws, self.tips, self.inverse_mass, self.holds, out
+            self.model, self.state, self.tick, self.waiting, self.tips, self.inverse_mass, self.holds, out
         )
         self.tick += len(out)
-        self._throws = self._throws[self._throws["tick"] >= self.tick]
+        self.waiting = self.waiting[self.waiting["tick"] >= self.tick]
         return out.reshape(len(out) * TICK_SAMPLES, len(self.holds))

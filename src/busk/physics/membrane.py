@@ -13,6 +13,7 @@ N_ORDERS = 13  # those with a zero under `bessel.LARGEST`
 LOWER_HEAD_ZERO = 9.0  # the air hardly drives the lower head's modes above this zero
 N_MODES = 10 * LANES
 TOP_HZ = 15_000.0
+# Estimates.
 SPLIT = 0.006  # between the two modes of a pair, since no head is tuned evenly
 HOOP_PULL = 0.04  # a blow on the hoop moves the head this much, against one on the head itself
 

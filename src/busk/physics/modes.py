@@ -79,7 +79,7 @@ def random_waves(
 
 
 def jittered(count: int, random: np.random.Generator) -> Array:
-    """Rising values from 0 to 1, one in each of `count` equal steps: modes repel, so they leave no big gaps."""
+    """Rising values from 0 to 1, one in each of `count` equal steps: real modes leave no big gaps."""
     return (np.arange(count) + random.uniform(0, 1, count)) / count
 
 

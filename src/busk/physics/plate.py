@@ -11,6 +11,7 @@ import numpy as np
 from busk.core.units import Array
 from busk.physics.modes import RADII, TOP_HZ, Decay, Modes, jittered, random_waves, unevenness
 
+# Handbook values for bell bronze, then estimates for a cymbal of any make.
 BRONZE_KG_M3 = 8700.0
 BRONZE_M_S = 3600.0  # of a longitudinal wave in a plate
 TAPER = 1.55  # a plate that thins towards its edge has this many more modes than an even one of its weight
@@ -114,7 +115,7 @@ def _decay_per_s(plate: Plate, frequency_hz: Array, random: np.random.Generator)
 
 
 def _radiation(plate: Plate, frequency_hz: Array, ripple: Array, random: np.random.Generator) -> Array:
-    """Bending waves are slower than sound, so radiation rises with frequency; the lowest only stir the air."""
+    """Bending waves are slower than sound, so radiation rises with frequency."""
     finish, ratio = plate.finish, frequency_hz / plate.dome_hz
     trend = (frequency_hz / 1000) ** finish.slope * ratio / np.hypot(0.5, ratio)
     trend = trend * (1 + finish.dome_lift * np.exp(-2 * np.log2(ratio) ** 2))

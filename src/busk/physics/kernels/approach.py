@@ -4,8 +4,8 @@ import math
 
 from busk.core.jit import kernel
 from busk.core.units import TICK_S, Array
-from busk.physics.kernels.lanes import LANES, load, total
 from busk.physics.kernels.energy import energies
+from busk.physics.kernels.lanes import LANES, load, total
 from busk.physics.kernels.tables import N_RADII, SAMPLE_S, Record, SoundModel, SoundState
 
 SWING_MARGIN = 2.0  # a surface stays within this many times the root of its modes' summed squared amplitudes
@@ -16,25 +16,24 @@ SLIDE_M = 0.004  # shapes are worked out again when a hovering tip has moved thi
 @kernel
 def find_near_tips(model: SoundModel, state: SoundState, tips: Array, inverse_mass: Array) -> int:
     """List in `state.near` the tips that may touch, ready their contacts, and return how many they are."""
-    count = 0
+    n_close = 0
     for index in range(len(tips)):
         if tips[index].surface >= 0 and _clearance_m(model, state, tips[index]) <= 0:
-            state.near[count] = index
-            count += 1
-    n_first = count
+            state.near[n_close] = index
+            n_close += 1
+    count = n_close
     for index in range(len(tips)):
-        tip, is_near, is_linked = tips[index], False, False
-        for other in state.near[:n_first]:
-            is_near |= other == index
+        tip, contact, is_close, is_linked = tips[index], state.contacts[index], False, False
+        for other in state.near[:n_close]:
+            is_close |= other == index
             is_linked |= inverse_mass[index, other] != 0 or tips[other].surface == tip.surface
-        if not is_near and is_linked and tip.surface >= 0 and tip.height_m < KNOCK_M:
-            state.near[count] = index
+        if not is_close:
+            if not (is_linked and tip.surface >= 0 and tip.height_m < KNOCK_M):
+                contact.compression_m = contact.force_n = 0.0
+                continue
+            state.near[count] = index  # a close tip may knock this one, or the surface, into contact
             count += 1
-            is_near = True
-        contact = state.contacts[index]
-        if not is_near:
-            contact.compression_m = contact.force_n = 0.0
-            continue
+        contact.force_n = tip.force_n
         has_slid = abs(tip.x_m - contact.x_m) + abs(tip.y_m - contact.y_m) > SLIDE_M
         if contact.surface != tip.surface or (has_slid and contact.compression_m <= 0):
             contact.surface, contact.x_m, contact.y_m = tip.surface, tip.x_m, tip.y_m

@@ -33,7 +33,8 @@ def prepare(groups: Array, motions: Array, piece: Record, now: Record, hold: Rec
     # Berger's membrane, averaged over a cycle: the added tension goes as the energy over the whole tension.
     strain = piece.hardening_per_j * (now.energy_j + now.arriving_j)
     stretch = min(0.5 + math.sqrt(0.25 + strain), MAX_STRETCH)
-    is_retuned = abs(stretch - now.stretch) > RETUNE_STEP
+    # Retuning moves the head, and under a tip that is being pushed down it would work as a ratchet.
+    is_retuned = abs(stretch - now.stretch) > RETUNE_STEP and not now.is_pressed
     if is_retuned:
         now.stretch = stretch
 
@@ -77,12 +78,11 @@ def settle(groups: Array, motions: Array, noise: Array, piece: Record, now: Reco
         caught_j = rising_j * group.cascade_share
         rising_j += 2 * cascade_s * group.cascade_per_s * motion.energy_j - caught_j
         gift_j = caught_j + released_j * group.rattle_share
+        floor_pa2 = quiet_pa2 if index > piece.first_group else SILENCE_PA2  # nothing masks the lowest's end
         if gift_j * group.loudness * BUILD_UP > quiet_pa2:
             jolt(group, motion, noise[_draw(tick, piece.seed + 1 + index - piece.first_group) :], gift_j)
-        elif motion.energy_j > 0 and now.work_j == 0:
-            # The lowest group is the last to go, with nothing left to mask its end.
-            if motion.level_pa2 < (quiet_pa2 if index > piece.first_group else SILENCE_PA2):
-                put_to_sleep(motion)
+        elif motion.energy_j > 0 and motion.level_pa2 < floor_pa2 and now.work_j == 0:
+            put_to_sleep(motion)
         now.energy_j += motion.energy_j
 
 

@@ -116,6 +116,7 @@ PIECE_STATE = np.dtype(
         ("rattling", "f8"),  # from 0 to 1
         ("peak_pa2", "f8"),  # the loudest that it has lately been
         ("unsettled_ticks", "i8"),
+        ("is_pressed", "?"),  # by a contact that goes on from the last tick
         ("is_touched", "?"),  # or may be, in this tick
     ],
     align=True,

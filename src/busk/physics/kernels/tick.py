@@ -64,12 +64,14 @@ def _open_tick(
         tip.first_sample = -1
     for channel in range(len(state.pieces)):
         now = state.pieces[channel]
-        now.is_touched, now.work_j, now.arriving_j = False, 0.0, 0.0
+        now.is_touched = now.is_pressed = False
+        now.work_j = now.arriving_j = 0.0
     for index in near:
         surface, velocity_m_s = model.surfaces[tips[index].surface], tips[index].velocity_m_s
         now = state.pieces[surface.piece]
         now.is_touched |= not surface.is_rigid
-        if surface.stretches and (velocity_m_s < 0 or state.contacts[index].force_n > 0):
+        now.is_pressed |= state.contacts[index].force_n > 0
+        if surface.stretches and velocity_m_s < 0:
             now.arriving_j += velocity_m_s * velocity_m_s / (2 * inverse_mass[index, index] + 1e-9)
 
 

@@ -1,0 +1,93 @@
+"""Score single notes of the bundled kit against recordings of real instruments.
+
+    python benchmarks/timbre.py TOOL RECORDINGS [--held-out SOURCE] [--pictures FOLDER]
+
+TOOL is the timbre tool's timbre.py, and RECORDINGS has a folder of SOURCE_NAME_DYNAMIC.flac files for each
+class. Each note is played by the whole product: body, contact, room and limiter. A ratio of 1 is as near to
+the recordings as one real instrument is to another.
+"""
+
+import argparse
+import importlib.util
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import soundfile
+
+import busk
+
+NOTES = {  # General MIDI
+    "kick": [36],
+    "snare": [38],
+    "tom": [48, 47, 43],
+    "hihat_closed": [42],
+    "hihat_open": [46],
+    "ride": [51],
+    "crash": [49, 57],
+}
+VELOCITIES = (45, 80, 120)
+RING_S = 3.0
+
+
+def load_tool(path):
+    spec = importlib.util.spec_from_file_location("timbre_tool", path)
+    tool = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(tool)
+    return tool
+
+
+def played(tool, kind, pitch, velocity, folder):
+    score, sound = folder / "note.csv", folder / "note.wav"
+    score.write_text(
+        f"time_s,pitch,velocity\n0,{pitch},{velocity}\n{RING_S + 1},38,1\n"
+    )  # the second is cut off
+    take = busk.play(score, lead_in_s=1.0)
+    rate_hz = take.sample_rate_hz
+    soundfile.write(sound, take.audio[round(0.9 * rate_hz) : round((1 + RING_S) * rate_hz)], rate_hz, "FLOAT")
+    return tool.measure(f"busk-{pitch}-{velocity}", tool.read(sound), kind, 0, recorded=False)
+
+
+def main():
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("tool", type=Path)
+    parser.add_argument("recordings", type=Path)
+    parser.add_argument("--held-out", default="pacific", help="the source that the voicing was not fitted to")
+    parser.add_argument("--pictures", type=Path, help="a folder for spectrograms")
+    options = parser.parse_args()
+    tool = load_tool(options.tool)
+    print("| Class | Notes | Median ratio | Worst | To the held-out source: busk | the other real sources |")
+    print("|---|---|---|---|---|---|")
+    for kind, pitches in NOTES.items():
+        real = [tool.recording(path, kind) for path in sorted((options.recordings / kind).glob("*_*_*.flac"))]
+        held = [note for note in real if note.name.startswith(f"{options.held_out}_")]
+        if not held:
+            raise SystemExit(f"There is no {kind} of the source {options.held_out} in {options.recordings}.")
+        with tempfile.TemporaryDirectory() as folder:
+            ours = [played(tool, kind, pitch, v, Path(folder)) for pitch in pitches for v in VELOCITIES]
+        spread = tool.spreads(real)
+
+        def gaps(notes, against, spread=spread):
+            return np.array([tool.nearest(note, against, spread)[0] for note in notes])
+
+        usual, others = (
+            np.median(gaps(real, real)),
+            [note for note in real if note.name not in {h.name for h in held}],
+        )
+        ratios = gaps(ours, real) / usual
+        figures = (
+            np.median(ratios),
+            ratios.max(),
+            *(np.median(gaps(each, held)) / usual for each in (ours, others)),
+        )
+        print(f"| {kind} | {len(ours)} | " + " | ".join(f"{figure:.2f}" for figure in figures) + " |")
+        if options.pictures:
+            options.pictures.mkdir(parents=True, exist_ok=True)
+            for note in ours:
+                tool.draw([note, *tool.nearest(note, real, spread)[1]], options.pictures / f"{note.name}.png")
+
+
+if __name__ == "__main__":
+    main()
