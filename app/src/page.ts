@@ -63,7 +63,8 @@ function followAddress(transport: Transport, viewer: Viewer): void {
   const { view, timeS, isBare } = readAddress(location.hash);
   document.body.classList.toggle("bare", isBare);
   if (timeS !== null) transport.seek(timeS);
-  if (view) viewer.look(view, { glide: false });
+  const held = view ?? viewer.rig.view; // a view that follows a hand jumps to the new time too
+  if (held) viewer.look(held, { glide: false });
 }
 
 /** The bytes of a base-64 block, which is then dropped from the document to free its memory. */
