@@ -7,7 +7,7 @@ import pytest
 import soundfile
 
 from busk import BuskError
-from busk.export.audio import audio_bytes
+from busk.export.audio import flac_bytes, wav_parts
 from busk.export.files import check_writable, unused_names, write_whole
 
 
@@ -60,9 +60,11 @@ def test_default_names_are_numbered_together(old, monkeypatch):
     assert [path.name for path in unused_names("old", [".wav", ".csv"])] == ["old-2.wav", "old-2.csv"]
 
 
-@pytest.mark.parametrize("container", ["WAV", "FLAC"])
-def test_sound_keeps_24_bits_and_clips_rather_than_wraps(container):
+@pytest.mark.parametrize(
+    "encode", [lambda audio: b"".join(wav_parts(audio)), flac_bytes], ids=["wav", "flac"]
+)
+def test_sound_keeps_24_bits_and_clips_rather_than_wraps(encode):
     audio = np.random.default_rng(0).uniform(-1.5, 1.5, (60_000, 2)).astype(np.float32)
-    read, rate_hz = soundfile.read(io.BytesIO(audio_bytes(audio, container)))
+    read, rate_hz = soundfile.read(io.BytesIO(encode(audio)))
     assert rate_hz == 48_000
     np.testing.assert_allclose(read, audio.clip(-1, 1), atol=2**-22)

@@ -14,7 +14,7 @@ from PIL import Image
 from playwright.sync_api import Page, expect, sync_playwright
 
 from busk.export.compact_flac import compact_flac_bytes
-from busk.export.page import page_bytes
+from busk.export.page import page_parts
 from busk.scene.load import load_scene
 
 TITLE = '</title></h1><script>window.ran = 1</script><img src=x onerror="window.ran = 1"> {{script}} & é'
@@ -48,7 +48,7 @@ def recording():
 @pytest.fixture(scope="module")
 def visit(recording, tmp_path_factory):
     path = tmp_path_factory.mktemp("page") / "take.html"
-    path.write_bytes(page_bytes(recording, TITLE))
+    path.write_bytes(b"".join(page_parts(recording, TITLE)))
     executable = next(
         filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
     )
@@ -210,7 +210,7 @@ def test_every_control_fits_a_small_phone(page):
 
 
 def test_the_bundle_keeps_three_js_s_licence(recording):
-    assert b"three.js authors" in page_bytes(recording, "")
+    assert b"three.js authors" in b"".join(page_parts(recording, ""))
 
 
 def test_compact_sound_is_smaller_where_it_is_loud_and_exact_where_it_is_quiet():

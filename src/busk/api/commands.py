@@ -122,9 +122,8 @@ def _simulate(
             f"{score.name}: at --speed {speed:g} it would last {(end_s - start_s) / 3600:.1f} hours, and "
             f"the limit is {LONGEST_S / 3600:g}. Play it faster, or a part of it with --from and --to."
         )
-    from busk.api.perform import (
-        perform,  # a second or more to import, so only once the input is known to be good
-    )
+    # This takes a second to import, so it waits until the input is known to be good.
+    from busk.api.perform import perform
 
     began_s = time.perf_counter()
     recording = perform(

@@ -1,6 +1,6 @@
 """What `plan` and `play` give back, and the files that each can be saved as."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from os import PathLike
@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 from busk.core.errors import BuskError, suggest
 from busk.core.text import printable
 from busk.core.units import SAMPLE_RATE_HZ, Array
-from busk.export.files import check_writable, write_whole
+from busk.export.files import Writer, check_writable, write_whole
 from busk.export.report import report_bytes
 from busk.export.table import NoteRow, table_bytes
 
@@ -40,7 +40,7 @@ class Plan:
         counts = ", ".join(f"{count} {status}" for status, count in self.report["notes"].items() if count)
         return f"<{type(self).__name__} of {self.report['source']}: {counts}>"
 
-    def _writers(self) -> Mapping[str, Callable[[], bytes]]:
+    def _writers(self) -> Mapping[str, Writer]:
         return {".csv": partial(table_bytes, self.notes), ".json": partial(report_bytes, self.report)}
 
 
@@ -61,17 +61,17 @@ class Take(Plan):
     def sample_rate_hz(self) -> int:
         return SAMPLE_RATE_HZ
 
-    def _writers(self) -> Mapping[str, Callable[[], bytes]]:
-        from busk.export.audio import audio_bytes
+    def _writers(self) -> Mapping[str, Writer]:
+        from busk.export.audio import flac_bytes, wav_parts
         from busk.export.glb import glb_bytes
-        from busk.export.page import page_bytes
+        from busk.export.page import page_parts
 
         return {
             **super()._writers(),
-            ".wav": partial(audio_bytes, self.audio, "WAV"),
-            ".flac": partial(audio_bytes, self.audio, "FLAC"),
+            ".wav": partial(wav_parts, self.audio),
+            ".flac": partial(flac_bytes, self.audio),
             ".glb": partial(glb_bytes, self._recording),
-            ".html": partial(page_bytes, self._recording, printable(Path(self.report["source"]).stem)),
+            ".html": partial(page_parts, self._recording, printable(Path(self.report["source"]).stem)),
         }
 
 

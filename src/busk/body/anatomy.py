@@ -63,12 +63,12 @@ def arm(skeleton: Skeleton, side: str, grip: Grip, *, is_traditional: bool) -> l
     rows = [  # name, bone, axis, range, torque, easy angle, ease
         ("shrug", "clavicle", out * Z, (-20, 32), 100, 2, 0.10),
         ("raise", "upperarm", X, (-55, 160), 90, 8, 0.020),
-        ("abduction", "upperarm", -out * Y, (-25, 85), 80, 20, 0.085),
+        ("abduction", "upperarm", -out * Y, (-25, 85), 80, 20, 0.075),
         ("rotation", "upperarm", -out * upper, (-75, 90), 55, 10, 0.020),
         ("elbow", "forearm", bend, (5, 145), 75, 80, 0.012),
         ("pronation", "hand", -out * fore, (-85, 90), 12, -25 if is_traditional else 70, 0.030),
-        ("flexion", "hand", flex, (-70, 70), 14, -12, 0.035),
-        ("deviation", "hand", np.cross(fore, thumbward), (-42, 25), 12, -14, 0.05),
+        ("flexion", "hand", flex, (-70, 70), 14, -8, 0.055),
+        ("deviation", "hand", np.cross(fore, thumbward), (-42, 25), 12, -12, 0.065),
         ("fingers", "stick", grip.hinge, (-22, 40), 2.5, 0, 0.0),
     ]
     return _limb(side, rows, rests_rad | {"abduction": abduction_rad})

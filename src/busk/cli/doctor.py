@@ -15,7 +15,6 @@ _REINSTALL = "Reinstall busk: python -m pip install --force-reinstall, with its 
 def _libraries() -> str:
     modules = {
         "numpy": "numpy",
-        "scipy": "scipy",
         "numba": "numba",
         "mujoco-core": "mujoco",
         "msgspec": "msgspec",
@@ -29,11 +28,10 @@ def _sound_files() -> str:
     import numpy as np
     import soundfile
 
-    from busk.export.audio import audio_bytes
+    from busk.export.audio import flac_bytes
 
-    audio_bytes(np.zeros((48, 2)), "WAV")
-    audio_bytes(np.zeros((48, 2)), "FLAC")
-    return f"WAV and FLAC, by libsndfile {soundfile.__libsndfile_version__}"
+    flac_bytes(np.zeros((48, 2)))
+    return f"FLAC, by libsndfile {soundfile.__libsndfile_version__}"
 
 
 def _figure_and_viewer() -> str:
@@ -73,9 +71,7 @@ def examine() -> bool:
     for name, (check, cure) in _CHECKS.items():
         try:
             print(f"ok      {name:<15} {check()}")
-        except (
-            Exception
-        ) as error:  # a broken installation can fail in any way, and the other checks still matter
+        except Exception as error:  # an installation can break in any way, and the other checks still matter
             print(f"FAILED  {name:<15} {error}\n{'':<23} {cure}")
             is_healthy = False
     return is_healthy

@@ -72,8 +72,6 @@ def _no_garbage_collection() -> Iterator[None]:
 
 
 def _fingerprint(packages: tuple[str, ...]) -> str:
-    digest = hashlib.sha256(Path(__file__).read_bytes() + (_PACKAGE / "core" / "units.py").read_bytes())
-    for package in packages:
-        for path in sorted((_PACKAGE / package / "kernels").glob("*.py")):
-            digest.update(path.read_bytes())
-    return digest.hexdigest()[:16]
+    paths = [_PACKAGE / "core" / name for name in ("jit.py", "units.py", "gesture.py")]
+    paths += sorted(path for package in packages for path in (_PACKAGE / package / "kernels").glob("*.py"))
+    return hashlib.sha256(b"".join(path.read_bytes() for path in paths)).hexdigest()[:16]

@@ -11,6 +11,8 @@ from pathlib import Path
 
 from busk.core.errors import BuskError
 
+Writer = Callable[[], bytes | Iterable[bytes]]  # gives a file whole, or part by part
+
 _CURES = {errno.ENOSPC: "Free some space, or write to another disk.", errno.ENAMETOOLONG: "Shorten the name."}
 
 
@@ -33,18 +35,16 @@ def check_writable(path: Path, inputs: Iterable[Path]) -> None:
         draft.unlink()
 
 
-def write_whole(contents: Mapping[Path, Callable[[], bytes]]) -> None:
-    """No file is replaced until all of them are safely on the disk. One is in memory at a time."""
+def write_whole(contents: Mapping[Path, Writer]) -> None:
+    """No file is replaced until all of them are safely on the disk."""
     drafts: dict[Path, Path] = {}
     try:
         for path, make in contents.items():
-            data = make()
             drafts[path] = _draft(path)
             with _writing(path):
-                _write(drafts[path], data)
+                _write(drafts[path], make())
                 if path.exists():
                     shutil.copymode(path, drafts[path])
-            del data
         for path, draft in drafts.items():
             with _writing(path):
                 draft.replace(os.path.realpath(path))
@@ -66,9 +66,9 @@ def _draft(path: Path) -> Path:
     return Path(os.path.realpath(path)).with_name(f".busk-{secrets.token_hex(6)}.part")
 
 
-def _write(path: Path, data: bytes) -> None:
+def _write(path: Path, data: bytes | Iterable[bytes]) -> None:
     with path.open("xb") as file:
-        file.write(data)
+        file.writelines([data] if isinstance(data, bytes) else data)
         file.flush()
         os.fsync(file.fileno())
 

@@ -4,22 +4,30 @@ import base64
 import gzip
 import html
 import re
+from collections.abc import Callable, Iterable, Iterator
 
 from busk.core.built import read_built
 from busk.engine.recording import Recording
 from busk.export.compact_flac import compact_flac_bytes
 from busk.export.glb import glb_bytes
 
+_BASE64_RUN = 3 * 2**18  # a multiple of three, so that the runs' encodings join without padding
 
-def page_bytes(recording: Recording, title: str) -> bytes:
-    fields = {
-        b"title": html.escape(title).encode(errors="replace"),  # a file's name may hold lone surrogates
-        b"style": read_built("page.css"),
-        b"script": read_built("page.js"),
-        b"scene": base64.b64encode(gzip.compress(glb_bytes(recording), compresslevel=3, mtime=0)),
-        b"sound": base64.b64encode(compact_flac_bytes(recording.audio)),
+
+def page_parts(recording: Recording, title: str) -> Iterator[bytes]:
+    """The file in order. The animation and the sound are made in turn, so that only one is in memory."""
+    fields: dict[bytes, Callable[[], Iterable[bytes]]] = {
+        b"title": lambda: [html.escape(title).encode(errors="replace")],  # it may hold lone surrogates
+        b"style": lambda: [read_built("page.css")],
+        b"script": lambda: [read_built("page.js")],
+        b"scene": lambda: _base64(gzip.compress(glb_bytes(recording), compresslevel=3, mtime=0)),
+        b"sound": lambda: _base64(compact_flac_bytes(recording.audio)),
     }
     # One pass over the template alone, so that nothing in a field is ever taken for a placeholder.
-    parts = re.split(rb"\{\{(\w+)\}\}", read_built("page.html"))
-    parts[1::2] = [fields[name] for name in parts[1::2]]
-    return b"".join(parts)
+    for n, part in enumerate(re.split(rb"\{\{(\w+)\}\}", read_built("page.html"))):
+        yield from fields[part]() if n % 2 else [part]
+
+
+def _base64(data: bytes) -> Iterator[bytes]:
+    for start in range(0, len(data), _BASE64_RUN):
+        yield base64.b64encode(data[start : start + _BASE64_RUN])

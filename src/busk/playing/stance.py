@@ -17,13 +17,13 @@ from busk.playing.solids import gaps_m, solids_of, within_reach
 from busk.scene.layout import Station, Target
 
 # A stick points away from a spot near the elbow. Held from below, it lies more across the body.
-MATCHED_PIVOT_M = np.array([0.37, 0.03, 0.0])
+MATCHED_PIVOT_M = np.array([0.41, 0.03, 0.0])
 TRADITIONAL_PIVOT_M = np.array([0.50, 0.12, 0.0])
 MATCHED_DROP_M, TRADITIONAL_DROP_M = 0.012, 0.085  # from the fulcrum to a tip at the elbow's height
 TWIST_SHARE = 0.4  # of a target's azimuth, by which the trunk turns towards it
 READY_M, READY_SPLAY_RAD = 0.07, 0.12  # of a stick that is waiting
 BEAD_OFFSET_M = 0.008  # each hand keeps to its own side of a hit point, so that a flam's beads do not meet
-RIM_CLEARANCE_M = 0.014  # of the shaft in an ordinary stroke, enough for the head to give
+HOOP_CLEARANCE_M, EDGE_CLEARANCE_M = 0.014, 0.01  # of the shaft in an ordinary stroke; a head gives way
 RIMSHOT_LEAD_M = 0.0008  # the bead lands this much before the shaft, or the hoop would take the whole blow
 ROOM_M = 0.02  # that a stance likes from the other pieces
 # What a metre of lift at the tip asks of the hand: mostly a turn of the wrist, and some rise of the forearm.
@@ -119,7 +119,8 @@ class Stances:
         over_rim_m = _over_rim_m(own.face, local_m, aim(yaw_rad, _PITCHES_RAD) @ own.axes)
         pitch_rad = self._pitch(tip_m)
         if target.touch == "tip":
-            flattest_rad = _PITCHES_RAD[over_rim_m >= RIM_CLEARANCE_M].max(initial=np.radians(-45))
+            clearance_m = HOOP_CLEARANCE_M if own.face.rim_height_m else EDGE_CLEARANCE_M
+            flattest_rad = _PITCHES_RAD[over_rim_m >= clearance_m].max(initial=np.radians(-45))
             pitch_rad = min(pitch_rad, flattest_rad) - steeper_rad
         elif np.isfinite(over_rim_m).any():
             wanted_m = RIMSHOT_LEAD_M if target.touch == "rimshot" else 0.0
