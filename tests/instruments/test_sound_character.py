@@ -1,6 +1,5 @@
 """What makes each piece the instrument that it is."""
 
-import numpy as np
 import pytest
 from sounding import centroid_hz, cents, level_db, parts_of, pitch_hz, rebound, spectrum, struck
 
