@@ -18,7 +18,7 @@ STICK_RADIUS_M = 0.0072
 # The fulcrum from the index's knuckle in metres, the stick's direction, and the way that its tip lifts,
 # in the axes of `hand_axes`. After changing one, fit the fingers again: python -m build_support.fit_fingers
 HOLDS = {
-    "matched": ((0.016, 0.008, 0.032), (0.7, 0.71, -0.07), (-0.3, 0.3, -0.9)),
+    "matched": ((0.016, 0.008, 0.032), (0.78, 0.62, -0.04), (-0.3, 0.3, -0.9)),
     "traditional": ((-0.037, 0.023, 0.017), (0.5, -0.73, 0.46), (0.1, 0.58, 0.8)),
 }
 
