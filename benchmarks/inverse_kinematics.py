@@ -110,16 +110,17 @@ def main():
     gesture = shape_gesture(station, rig, strokes)
     body = compile_body(rig, stiffness_per_s2=0, damping_per_s=0, strength=1, is_physical=False)
     measure(body, gesture, list(station.pieces), OURS, 1)  # compiles
-    print(f"{'':22}tip 95%, mm  bar 2 to 100, deg  largest step, deg  mean elbow drop, cm  us a step")
+    print(" " * 22 + "tip 95%, mm  bar 2 to 100, deg  largest step, deg  elbow drop, cm  us a step")
     for solver, name in enumerate(("busk (all four limbs)", "CCD", "CCD, restarting")):
         angles, errors_m, drops_m, cpu_s = measure(
             body, gesture, list(station.pieces), solver, BAR_TICKS * 100
         )
         bars, playing = angles.reshape(100, BAR_TICKS, -1), slice(BAR_TICKS, None)
         print(
-            f"{name:22}{1e3 * np.percentile(errors_m[playing], 95):11.2f}{abs(bars[1] - bars[99]).max():19.2f}"
+            f"{name:22}{1e3 * np.percentile(errors_m[playing], 95):11.2f}"
+            f"{abs(bars[1] - bars[99]).max():19.2f}"
             f"{abs(np.diff(angles[playing], axis=0)).max():19.2f}"
-            f"{100 * drops_m[playing].mean():21.0f}{1e6 * cpu_s / len(angles):11.1f}"
+            f"{100 * drops_m[playing].mean():16.0f}{1e6 * cpu_s / len(angles):11.1f}"
         )
 
 

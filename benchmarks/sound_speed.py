@@ -11,7 +11,7 @@ import numpy as np
 
 from busk.engine.mix import Mixer
 from busk.physics.bench import Bench
-from busk.physics.kernels.lanes import LANES
+from busk.physics.kernels.tables import LANES
 from busk.physics.parts import Parts
 from busk.scene.load import load_scene
 

@@ -176,5 +176,5 @@ def test_help_loads_no_numerical_library():
     command = [sys.executable, "-X", "importtime", "-m", "busk", "--help"]
     done = subprocess.run(command, capture_output=True, text=True, check=True)
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
-    assert "typer" in imported and not imported & {"numpy", "numba", "mujoco", "msgspec"}
+    assert "argparse" in imported and not imported & {"numpy", "numba", "mujoco", "msgspec"}
     assert all(name in done.stdout for name in ("play", "plan", "list", "doctor"))

@@ -1,8 +1,12 @@
 """Commands, progress and exit codes."""
 
+import gc
+import os
 import signal
 import sys
 
+from busk.cli.commands import COMMANDS
+from busk.cli.flags import parser
 from busk.core.errors import BuskError
 
 _BAD_INPUT = 2
@@ -10,16 +14,22 @@ _SIGNALLED = 128  # plus the signal's number, as shells have it
 
 
 def main() -> None:
+    gc.set_threshold(100_000)  # imports make objects by the million, and next to none of them are garbage
     # Being told to stop unwinds like Ctrl-C, so that no half-written file is left behind.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(_SIGNALLED + number))
     if hasattr(sys.stdout, "reconfigure"):  # a part's name may be beyond the terminal's character set
         sys.stdout.reconfigure(errors="replace")
     try:
-        from busk.cli.commands import app
-
-        app(prog_name="busk")
+        flags = vars(parser().parse_args(sys.argv[1:] or ["--help"]))
+        status = COMMANDS[flags.pop("command")](**flags)
+        sys.stdout.flush()
     except BuskError as error:
         print(f"busk: {error}", file=sys.stderr)
-        sys.exit(_BAD_INPUT)
+        status = _BAD_INPUT
     except KeyboardInterrupt:
-        sys.exit(_SIGNALLED + signal.SIGINT)
+        status = _SIGNALLED + signal.SIGINT
+    except BrokenPipeError:  # as in `busk plan x.mid | head`; Python would complain again when it exits
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        status = 0
+    gc.freeze()  # or Python would search them all once more on its way out
+    sys.exit(status)

@@ -1,87 +1,24 @@
-"""The commands and their flags. Each imports what it needs when it runs, so that `--help` is instant."""
+"""What each command does. Each imports what it needs when it runs, and returns the exit status."""
 
+from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, cast
-
-import typer
-from typer import Argument, Option
+from typing import Any
 
 import busk
 from busk.core.errors import BuskError
 
-if TYPE_CHECKING:
-    from busk.api.commands import Motion
-    from busk.score.score import DrumMap
-
-app = typer.Typer(
-    add_completion=False,
-    no_args_is_help=True,
-    rich_markup_mode=None,
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
-)
-
 _USUAL_OUTPUTS = (".html", ".wav", ".glb")
 _LONGEST_STEM = 60  # of a default output: even at four bytes a letter, within any file system's limit
 
-On = Annotated[
-    str | None, Option(metavar="NAME|FILE.toml", help="A bundled scene, or a scene file. [default: kit]")
-]
-From = Annotated[float, Option("--from", metavar="S", help="Start at this time of the score.")]
-To = Annotated[float | None, Option("--to", metavar="S", help="Stop before this time of the score.")]
-Speed = Annotated[float, Option(metavar="X", help="0.5 is half the tempo, at the same pitch.")]
-Map = Annotated[
-    str | None, Option(metavar="gm|roland", help="What the note numbers mean. [default: from the notes]")
-]
-Settings = Annotated[
-    list[str] | None,
-    Option(
-        "--set", metavar="NAME.PARAMETER=VALUE", help="Override a value of the scene; `busk list` shows them."
-    ),
-]
 
-
-def _output(help_text: str) -> object:
-    return Option("-o", "--output", metavar="FILE", help=help_text)
-
-
-def _show_version(is_asked: bool) -> None:
-    if is_asked:
-        print(f"busk {busk.__version__}")
-        raise typer.Exit
-
-
-@app.callback()
-def _root(
-    _version: Annotated[
-        bool, Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
-    ] = False,
-) -> None:
-    """Simulated musicians play simulated instruments. Try: busk play"""
-
-
-@app.command()
 def play(
-    source: Annotated[str | None, Argument(help="A MIDI file or a note table. [default: an example]")] = None,
-    on: On = None,
-    output: Annotated[
-        list[str] | None,
-        _output(".html, .wav, .flac, .glb, .csv or .json; may repeat. [default: .html, .wav and .glb]"),
-    ] = None,
-    from_s: From = 0.0,
-    to_s: To = None,
-    speed: Speed = 1.0,
-    lead_in: Annotated[
-        float, Option(metavar="S", help="When --from falls in the take; 0 lines it up for a DAW.")
-    ] = 1.0,
-    motion: Annotated[
-        str, Option(metavar="physical|kinematic", help="Drive the body by torques, or skip its dynamics.")
-    ] = "physical",
-    drum_map: Map = None,
-    settings: Settings = None,
-    figure: Annotated[str | None, Option(hidden=True)] = None,
-) -> None:
-    """Play a score, and write the page, the sound and the animation."""
+    source: str | None,
+    on: str | None,
+    outputs: list[str],
+    settings: list[str],
+    figure: str | None,
+    **options: Any,
+) -> int:
     from busk.api.request import input_paths
     from busk.api.results import check_outputs
     from busk.cli.display import summarise
@@ -91,70 +28,34 @@ def play(
     if figure is not None:
         raise BuskError(f"--figure {figure}: this version has only its own figure. Leave the flag out.")
     stem = "example" if source is None else Path(source).stem[:_LONGEST_STEM]
-    paths = [Path(path) for path in output or ()]
+    paths = [Path(path) for path in outputs]
     check_outputs(paths or unused_names(stem, _USUAL_OUTPUTS), busk.Take.FORMATS, input_paths(source, on))
     with Meter() as meter:
-        take = busk.play(
-            source,
-            on,
-            from_s=from_s,
-            to_s=to_s,
-            speed=speed,
-            lead_in_s=lead_in,
-            motion=cast("Motion", motion),
-            drum_map=cast("DrumMap | None", drum_map),
-            overrides=_overrides(settings),
-            progress=meter.playing,
-        )
-        meter.writing()
+        take = busk.play(source, on, overrides=_overrides(settings), progress=meter.playing, **options)
+        meter.show("Writing")
         # Afresh, since another run may have taken a name meanwhile.
         paths = paths or unused_names(stem, _USUAL_OUTPUTS)
         take.save(*paths)
     summarise(take, paths)
+    return 0
 
 
-@app.command()
-def plan(
-    source: Annotated[str, Argument(help="A MIDI file or a note table.")],
-    on: On = None,
-    output: Annotated[
-        list[str] | None, _output(".csv or .json; may repeat. [default: print a table]")
-    ] = None,
-    from_s: From = 0.0,
-    to_s: To = None,
-    speed: Speed = 1.0,
-    drum_map: Map = None,
-    settings: Settings = None,
-) -> None:
-    """Choose a limb and a target for each note, without simulating."""
+def plan(source: str, on: str | None, outputs: list[str], settings: list[str], **options: Any) -> int:
     from busk.api.request import input_paths
     from busk.api.results import check_outputs
     from busk.cli.display import print_notes, summarise
 
-    paths = [Path(path) for path in output or ()]
+    paths = [Path(path) for path in outputs]
     check_outputs(paths, busk.Plan.FORMATS, input_paths(source, on))
-    result = busk.plan(
-        source,
-        on,
-        from_s=from_s,
-        to_s=to_s,
-        speed=speed,
-        drum_map=cast("DrumMap | None", drum_map),
-        overrides=_overrides(settings),
-    )
+    result = busk.plan(source, on, overrides=_overrides(settings), **options)
     result.save(*paths)
     if not paths:
         print_notes(result.notes)
     summarise(result, paths)
+    return 0
 
 
-@app.command("list")
-def list_scene(
-    scene: Annotated[str, Argument(help="A bundled scene, or a scene file.")] = "kit",
-    output: Annotated[str | None, _output("Write the scene as a .toml file to edit.")] = None,
-    settings: Settings = None,
-) -> None:
-    """Show the scenes, their targets, and the names for --set."""
+def list_scene(scene: str, output: str | None, settings: list[str]) -> int:
     from busk.api.results import check_outputs
     from busk.cli.display import print_scene, say
     from busk.export.files import write_whole
@@ -164,23 +65,25 @@ def list_scene(
     loaded = load_scene(scene, _overrides(settings))
     if output is None:
         print_scene(loaded)
-        return
+        return 0
     check_outputs([Path(output)], [".toml"], [scene_path(scene)])
     write_whole({Path(output): scene_toml(loaded).encode})
     say(f"Wrote {output}. Edit it, and play on it with: busk play --on {output}")
+    return 0
 
 
-@app.command()
-def doctor() -> None:
-    """Check this installation, and say how to mend what is missing."""
+def doctor() -> int:
     from busk.cli.doctor import examine
 
-    raise typer.Exit(0 if examine() else 1)
+    return 0 if examine() else 1
 
 
-def _overrides(settings: list[str] | None) -> dict[str, str]:
+COMMANDS: dict[str, Callable[..., int]] = {"play": play, "plan": plan, "list": list_scene, "doctor": doctor}
+
+
+def _overrides(settings: list[str]) -> dict[str, str]:
     overrides = {}
-    for setting in settings or ():
+    for setting in settings:
         key, equals, value = setting.partition("=")
         if not equals:
             raise BuskError(

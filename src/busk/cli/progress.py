@@ -1,46 +1,56 @@
 """A progress bar on a terminal, and a word of warning anywhere when kernels are being compiled."""
 
-from typing import Any, Self
+import sys
+from typing import TYPE_CHECKING, Self
 
-from numba.core import event
-from rich.console import Console
-from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
+from busk.core import cache
 
-_COMPILING = "numba:compile"  # sent only when there is no machine code in the cache
+if TYPE_CHECKING:
+    from rich.progress import Progress
 
 
-class Meter(event.Listener):  # type: ignore[misc]
+class Meter:
     def __init__(self) -> None:
-        console = Console(stderr=True, highlight=False)
-        columns = TextColumn("{task.description}"), BarColumn(), TaskProgressColumn(), TimeRemainingColumn()
-        self._bar = Progress(*columns, console=console, transient=True, disable=not console.is_terminal)
-        self._task = self._bar.add_task("Planning", total=None)
+        self._bar = _new_bar() if sys.stderr.isatty() else None
+        self._stage = ""
         self._has_warned = False
 
     def __enter__(self) -> Self:
-        event.register(_COMPILING, self)
-        self._bar.start()
+        cache.on_miss.append(self._compiling)
+        if self._bar:
+            self._bar.start()
+        self.show("Planning")
         return self
 
     def __exit__(self, *_: object) -> None:
-        if not self._bar.disable:
+        cache.on_miss.remove(self._compiling)
+        if self._bar:
             self._bar.stop()
-        event.unregister(_COMPILING, self)
+
+    def show(self, stage: str, share: float | None = None) -> None:
+        """With no `share` of the work done, the bar only pulses."""
+        if self._bar is None:
+            return
+        if stage != self._stage:  # a new task, so that the time left is judged from this stage alone
+            for task in self._bar.task_ids:
+                self._bar.remove_task(task)
+            self._bar.add_task(stage, total=None if share is None else 1.0)
+            self._stage = stage
+        self._bar.update(self._bar.task_ids[0], completed=share)
 
     def playing(self, share: float) -> None:
-        self._bar.update(self._task, description="Playing", total=1.0, completed=share)
+        self.show("Playing", share)
 
-    def writing(self) -> None:
-        self._bar.remove_task(self._task)
-        self._task = self._bar.add_task("Writing", total=None)
-
-    def on_start(self, _event: Any) -> None:
+    def _compiling(self) -> None:
         if not self._has_warned:
             self._has_warned = True
-            self._bar.console.print(
-                "Compiling the simulation for this machine. Later runs skip this.", soft_wrap=True
-            )
-        self._bar.update(self._task, description="Compiling")
+            print("Compiling the simulation for this machine. Later runs skip this.", file=sys.stderr)
+        self.show("Compiling")
 
-    def on_end(self, _event: Any) -> None:
-        pass
+
+def _new_bar() -> "Progress":
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
+
+    columns = TextColumn("{task.description}"), BarColumn(), TaskProgressColumn(), TimeRemainingColumn()
+    return Progress(*columns, console=Console(stderr=True, highlight=False), transient=True)

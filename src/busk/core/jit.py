@@ -4,16 +4,16 @@ Kernels live in each package's `kernels` folder. They never allocate, so Numba's
 switched off: it would otherwise cost two atomic operations for each array of each call.
 """
 
-import gc
 import hashlib
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 
-from busk.core.cache import cache_folder
+from busk.core import cache
+from busk.core.jit_shortcuts import LinkOnlyCompiler, QuickCache, no_garbage_collection
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -32,7 +32,9 @@ def vector_kernel(function: Function) -> Function:
 
 
 def _inner(function: Callable[..., Any], *, fastmath: bool | set[str]) -> Any:
-    compiled = numba.njit(no_cpython_wrapper=True, fastmath=fastmath, **_OPTIONS)(function)
+    compiled = numba.njit(
+        no_cpython_wrapper=True, fastmath=fastmath, pipeline_class=LinkOnlyCompiler, **_OPTIONS
+    )(function)
     resolve = compiled.get_call_template
     # Numba would compile the function again for each constant that it is called with.
     compiled.get_call_template = lambda args, kws: resolve([numba.types.unliteral(a) for a in args], kws)
@@ -48,30 +50,18 @@ def entry_kernel(*packages: str) -> Callable[[Function], Function]:
 
     def decorate(function: Function) -> Function:
         compiled = numba.njit(**_OPTIONS)(function)
-        compiled.compile = _no_garbage_collection()(compiled.compile)
+        compiled.compile = no_garbage_collection()(compiled.compile)
         usual = numba.config.CACHE_DIR
-        numba.config.CACHE_DIR = str(cache_folder() / "kernels" / _fingerprint(packages))
+        numba.config.CACHE_DIR = str(cache.cache_folder() / "kernels" / _fingerprint(packages))
         with suppress(RuntimeError):  # nowhere to write: compile on every run instead
-            compiled.enable_caching()
+            compiled._cache = QuickCache(function)
         numba.config.CACHE_DIR = usual
         return cast(Function, compiled)
 
     return decorate
 
 
-@contextmanager
-def _no_garbage_collection() -> Iterator[None]:
-    """Compiling makes millions of objects that all stay alive, and searching them costs seconds."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
-
-
 def _fingerprint(packages: tuple[str, ...]) -> str:
-    paths = [_PACKAGE / "core" / name for name in ("jit.py", "units.py", "gesture.py")]
+    paths = [_PACKAGE / "core" / name for name in ("jit.py", "jit_shortcuts.py", "units.py", "gesture.py")]
     paths += sorted(path for package in packages for path in (_PACKAGE / package / "kernels").glob("*.py"))
     return hashlib.sha256(b"".join(path.read_bytes() for path in paths)).hexdigest()[:16]

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from busk.core.units import Array
 
 X, Y, Z = np.eye(3)
+_NEXT, _LAST = np.array([1, 2, 0]), np.array([2, 0, 1])
 NO_TURN = np.array([0.0, 0.0, 0.0, 1.0])
 
 
@@ -26,7 +27,7 @@ def turn(axis: ArrayLike, angle_rad: ArrayLike) -> Array:
 def compose(outer: Array, inner: Array) -> Array:
     """The rotation that applies `inner` and then `outer`."""
     u, a, v, b = outer[..., :3], outer[..., 3:], inner[..., :3], inner[..., 3:]
-    return np.concatenate([a * v + b * u + np.cross(u, v), a * b - (u * v).sum(-1, keepdims=True)], axis=-1)
+    return np.concatenate([a * v + b * u + _cross(u, v), a * b - (u * v).sum(-1, keepdims=True)], axis=-1)
 
 
 def invert(rotation: Array) -> Array:
@@ -35,8 +36,13 @@ def invert(rotation: Array) -> Array:
 
 def rotate(rotation: Array, vector: ArrayLike) -> Array:
     vector = np.asarray(vector, float)
-    twice = 2 * np.cross(rotation[..., :3], vector)
-    return np.asarray(vector + rotation[..., 3:] * twice + np.cross(rotation[..., :3], twice))
+    twice = 2 * _cross(rotation[..., :3], vector)
+    return np.asarray(vector + rotation[..., 3:] * twice + _cross(rotation[..., :3], twice))
+
+
+def _cross(a: Array, b: Array) -> Array:
+    """As `np.cross`, which spends most of its time on small arrays in checking its arguments."""
+    return np.asarray(a[..., _NEXT] * b[..., _LAST] - a[..., _LAST] * b[..., _NEXT])
 
 
 @dataclass(frozen=True, eq=False)

@@ -51,7 +51,7 @@ def _performance(model: IslandModel, gesture: Gesture, chunks: list[Chunk], star
     kept = kept[every_time_s[kept] >= 0]
 
     def gather(field: str) -> Array:
-        return np.take(np.concatenate([getattr(chunk, field) for chunk in chunks]), kept, axis=0)
+        return np.asarray(np.concatenate([getattr(chunk, field) for chunk in chunks])[kept])
 
     rig, time_s, angle_rad = model.body.rig, every_time_s[kept], gather("angle_rad")
     root, swing_rad, pedal_height_m = (

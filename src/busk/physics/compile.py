@@ -7,8 +7,8 @@ import numpy as np
 
 from busk.core.units import SAMPLE_RATE_HZ, TICK_SAMPLES, Array
 from busk.physics.kernels import tables
-from busk.physics.kernels.lanes import FOLDED, LANES
-from busk.physics.kernels.tables import SoundModel, SoundState
+from busk.physics.kernels.lanes import FOLDED
+from busk.physics.kernels.tables import LANES, SoundModel, SoundState
 from busk.physics.parts import Cascade, Parts, Rattle, Resonator, Surface
 
 DECAY_RANGE_PER_S = (0.1, 2000.0)  # slower is lost in single precision; faster is over within a tick

@@ -6,7 +6,7 @@ import numpy as np
 
 from busk.core.units import Array
 from busk.physics.bessel import LARGEST, bessel, bessel_zeros
-from busk.physics.kernels.lanes import LANES
+from busk.physics.kernels.tables import LANES
 from busk.physics.modes import AIR_KG_M3, RADII, SOUND_M_S, Decay, Modes, jittered, random_waves, unevenness
 
 N_ORDERS = 13  # those with a zero under `bessel.LARGEST`

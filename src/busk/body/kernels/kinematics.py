@@ -2,7 +2,7 @@
 
 from busk.body.kernels.records import Record
 from busk.body.kernels.vectors import along, cross, dot, minus, put, quat, rotate, turned, vec
-from busk.core.jit import kernel
+from busk.core.jit import kernel, vector_kernel
 from busk.core.units import Array, Vector
 
 
@@ -67,7 +67,7 @@ def jacobian_along(
     return drift_m_s2
 
 
-@kernel
+@vector_kernel
 def row_dot(a: Array, b: Array) -> float:
     total = 0.0
     for j in range(len(a)):

@@ -19,6 +19,7 @@ N_HANDS = 2  # hand i has tips 2 i and 2 i + 1; foot i has tip i + N_HANDS
 NEAR_M = 0.03  # a tip is handed to the sound from this height, and is lost at this depth
 LEAST_CROSSING = 0.25  # a shaft that meets a rim more glancingly than this cosine slides off it
 BOARD_RADIUS_M = 0.07  # a foot this near its place is on the pedal
+SLACK_M = 0.08  # a piece further than this from a stick is not looked at
 GRASP_M = 0.045  # a fulcrum this near a piece has the fingers or the palm on it
 
 
@@ -28,18 +29,18 @@ def probe_stick(
 ) -> None:
     tool, path = model.tools[i], goals.paths[body.cursors[i]]
     tip_m, fulcrum_m = tip_of(tool, body.frames), vec(body.frames[tool.fulcrum].position_m)
+    middle_m = along(fulcrum_m, 0.5, minus(tip_m, fulcrum_m))
     bead, shaft = state.probes[2 * i], state.probes[2 * i + 1]
     was_near = (bead.piece, shaft.piece)
     bead.piece = shaft.piece = -1
     grasp = max(value(path, OPENING, time_s), value(path, PINCH, time_s))
     for p in range(len(kit.pieces)):
         piece, mount = kit.pieces[p], state.mounts[p]
-        if piece.face < 0:
+        apart_m = minus(middle_m, vec(piece.position_m))
+        if piece.face < 0 or dot(apart_m, apart_m) > (piece.radius_m + tool.reach_m / 2 + SLACK_M) ** 2:
             continue
         tip, hand = _seen_from(piece, mount, tip_m), _seen_from(piece, mount, fulcrum_m)
-        away_m = math.hypot(
-            max(math.hypot(hand[0], hand[1]) - piece.radius_m, 0.0), hand[2] - piece.rim_height_m
-        )
+        away_m = _length(max(_length(hand[0], hand[1]) - piece.radius_m, 0.0), hand[2] - piece.rim_height_m)
         state.holds[p].muffle = max(state.holds[p].muffle, grasp * clip(3 - 2 * away_m / GRASP_M, 0.0, 1.0))
         for k in range(2):
             share, height_m, normal = _over_face(piece, tip) if k == 0 else _over_rim(piece, hand, tip)
@@ -67,7 +68,7 @@ def probe_pedals(kit: KitModel, state: KitState, model: BodyModel, body: BodySta
         pedal, board = kit.pedals[n], state.boards[n]
         ball_m, t = tip_of(model.tools[pedal.tool], body.frames), pedal.tool + N_HANDS
         x_m, y_m, height_m = minus(ball_m, vec(pedal.position_m))
-        if math.hypot(x_m, y_m) > BOARD_RADIUS_M or height_m > pedal.travel_m:
+        if _length(x_m, y_m) > BOARD_RADIUS_M or height_m > pedal.travel_m:
             board.velocity_m_s = (pedal.travel_m - board.height_m) * 60  # its spring brings it back up
             board.height_m += board.velocity_m_s * TICK_S
             continue
@@ -97,7 +98,7 @@ def _seen_from(piece: Record, mount: Record, point_m: Vector) -> Vector:
 @kernel
 def _over_face(piece: Record, tip: Vector) -> tuple[float, float, Vector]:
     """How far along the stick it would touch, how high it is, and the gradient of that height."""
-    radius_m = max(math.hypot(tip[0], tip[1]), 1e-9)
+    radius_m = max(_length(tip[0], tip[1]), 1e-9)
     for n in range(1, N_PROFILE):
         if radius_m < piece.radii_m[n]:
             slope = (piece.heights_m[n] - piece.heights_m[n - 1]) / (piece.radii_m[n] - piece.radii_m[n - 1])
@@ -169,3 +170,8 @@ def weigh_tips(kit: KitModel, state: KitState, body: BodyState) -> None:
                         port.x_m * other.x_m + port.y_m * other.y_m
                     )
             state.inverse_mass[t, u] = state.inverse_mass[u, t] = inverse_mass
+
+
+@kernel
+def _length(x: float, y: float) -> float:
+    return math.sqrt(x * x + y * y)  # several times quicker than hypot

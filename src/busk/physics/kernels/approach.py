@@ -5,8 +5,8 @@ import math
 from busk.core.jit import kernel
 from busk.core.units import TICK_S, Array
 from busk.physics.kernels.energy import energies
-from busk.physics.kernels.lanes import LANES, load, total
-from busk.physics.kernels.tables import N_RADII, SAMPLE_S, Record, SoundModel, SoundState
+from busk.physics.kernels.lanes import load, total
+from busk.physics.kernels.tables import LANES, N_RADII, SAMPLE_S, Record, SoundModel, SoundState
 
 SWING_MARGIN = 2.0  # a surface stays within this many times the root of its modes' summed squared amplitudes
 KNOCK_M = 0.008  # how far one contact can move another tip, or the surface under it, within a tick

@@ -15,7 +15,8 @@ from numba.core import cgutils
 from numba.core.typing.templates import AbstractTemplate, infer_global
 from numba.extending import lower_builtin, models, register_model, type_callable
 
-LANES = 32  # four AVX2 registers: enough independent work to hide the latency of a multiply-add
+from busk.physics.kernels.tables import LANES
+
 FOLDED = 8  # the width of a partial sum
 
 if TYPE_CHECKING:

@@ -16,8 +16,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from busk.core.units import SAMPLE_RATE_HZ, TICK_SAMPLES, Array
-from busk.physics.kernels.lanes import LANES
 
+LANES = 32  # four AVX2 registers: enough independent work to hide the latency of a multiply-add
 Record = Any  # one row of a table, as a kernel sees it
 
 SAMPLE_S = 1 / SAMPLE_RATE_HZ

@@ -1,0 +1,94 @@
+"""The command line's grammar. It imports nothing heavy, so that every `--help` is instant."""
+
+from argparse import SUPPRESS, ArgumentParser, HelpFormatter
+from functools import partial
+from typing import Any, NoReturn
+
+import busk
+from busk.core.errors import BuskError
+
+_SOURCE = "a MIDI file or a note table"
+_SCENE = "a bundled scene, or a scene file (default: kit)"
+
+
+class _Parser(ArgumentParser):
+    def __init__(self, **options: Any) -> None:
+        # An abbreviation would stop working as soon as a new flag began the same way.
+        layout = partial(HelpFormatter, max_help_position=32)
+        super().__init__(allow_abbrev=False, formatter_class=layout, **options)
+
+    def error(self, message: str) -> NoReturn:
+        raise BuskError(f"{message}. See: {self.prog} --help")
+
+
+def parser() -> ArgumentParser:
+    """Each command's flags are named as the arguments of its function in `commands`."""
+    root = _Parser(prog="busk", description="Simulated musicians play simulated instruments. Try: busk play")
+    root.add_argument("--version", action="version", version=f"busk {busk.__version__}")
+    commands = root.add_subparsers(dest="command", metavar="COMMAND", required=True)
+
+    def command(name: str, summary: str) -> ArgumentParser:
+        return commands.add_parser(name, help=summary, description=f"{summary.capitalize()}.")
+
+    _play(command("play", "play a score, and write the page, the sound and the animation"))
+    _plan(command("plan", "choose a limb and a target for each note, without simulating"))
+    _list(command("list", "show the scenes, their targets, and the names for --set"))
+    command("doctor", "check this installation, and say how to mend what is missing")
+    return root
+
+
+def _play(command: ArgumentParser) -> None:
+    add = command.add_argument
+    add("source", nargs="?", metavar="SOURCE", help=f"{_SOURCE} (default: an example)")
+    _outputs(command, ".html, .wav, .flac, .glb, .csv or .json; may repeat (default: .html, .wav and .glb)")
+    _request(command)
+    add(
+        "--lead-in",
+        dest="lead_in_s",
+        type=float,
+        default=1.0,
+        metavar="S",
+        help="when --from falls in the take (default: 1; 0 for a DAW)",
+    )
+    add(
+        "--motion",
+        default="physical",
+        metavar="physical|kinematic",
+        help="drive the body by torques (the default), or skip its dynamics",
+    )
+    add("--figure", help=SUPPRESS)
+
+
+def _plan(command: ArgumentParser) -> None:
+    command.add_argument("source", metavar="SOURCE", help=_SOURCE)
+    _outputs(command, ".csv or .json; may repeat (default: print a table)")
+    _request(command)
+
+
+def _list(command: ArgumentParser) -> None:
+    command.add_argument("scene", nargs="?", default="kit", metavar="SCENE", help=_SCENE)
+    command.add_argument("-o", "--output", metavar="FILE.toml", help="write the scene as a file to edit")
+    _settings(command)
+
+
+def _request(command: ArgumentParser) -> None:
+    add = command.add_argument
+    add("--on", metavar="NAME|FILE.toml", help=_SCENE)
+    add("--from", dest="from_s", type=float, default=0.0, metavar="S", help="start at this time of the score")
+    add("--to", dest="to_s", type=float, metavar="S", help="stop before this time of the score")
+    add("--speed", type=float, default=1.0, metavar="X", help="0.5 is half the tempo, at the same pitch")
+    add("--drum-map", metavar="gm|roland", help="what the note numbers mean (default: from the notes)")
+    _settings(command)
+
+
+def _outputs(command: ArgumentParser, formats: str) -> None:
+    command.add_argument(
+        "-o", "--output", dest="outputs", action="append", default=[], metavar="FILE", help=formats
+    )
+
+
+def _settings(command: ArgumentParser) -> None:
+    summary = "override a value of the scene; may repeat. `busk list` shows the names"
+    command.add_argument(
+        "--set", dest="settings", action="append", default=[], metavar="NAME.PARAMETER=VALUE", help=summary
+    )
