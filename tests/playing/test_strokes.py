@@ -104,12 +104,12 @@ def test_a_choke_stops_a_crash_without_striking_it():
 def test_a_cross_stick_is_drier_than_a_hit_and_a_rim_shot_is_brighter():
     takes = {point: play([hit(0.6, "LH", f"snare_{point}", 100)]) for point in ("center", "cross", "rim")}
 
-    def share_db(point, low_hz, high_hz):
+    def band_db(point, low_hz, high_hz):
         power = abs(np.fft.rfft(takes[point].audio[28_000:40_000, 0])) ** 2
-        return 10 * np.log10(power[low_hz // 4 : high_hz // 4].sum() / power.sum())
+        return 10 * np.log10(power[low_hz // 4 : high_hz // 4].sum())
 
-    assert share_db("cross", 100, 350) < share_db("center", 100, 350) - 6
-    assert share_db("rim", 700, 6000) > share_db("center", 700, 6000) + 2
+    assert band_db("cross", 100, 350) < band_db("center", 100, 350) - 6
+    assert band_db("rim", 700, 6000) > band_db("center", 700, 6000) + 3
 
 
 def test_the_foot_opens_the_hihat_and_cuts_it_off():

@@ -77,13 +77,13 @@ def _carry(visits: list[Visit], clearance: Clearance, height: Spline) -> Spline:
     if not moves:
         return Spline.constant(home.pose)
     windows_s = np.array([_window_s(start, end, home) for start, end in moves])
-    middles_s = windows_s.mean(axis=1)
+    routes = [clearance.route(start.stance, end.stance) for start, end in moves]
+    peaks_s = windows_s[:, 0] + np.diff(windows_s)[:, 0] * [route.peak for route in routes]
     detours = np.zeros((len(moves), 3, N_CHANNELS))
-    for (start, end), lifted_m, detour in zip(moves, height(middles_s)[:, 0], detours, strict=True):
-        route = clearance.route(start.stance, end.stance)
+    for route, lifted_m, detour in zip(routes, height(peaks_s)[:, 0], detours, strict=True):
         detour[1] = route.swerve + max(route.lift_m - 0.7 * lifted_m, 0.0) * LIFT
     straight = Spline.through(windows_s.ravel(), [visit.stance.pose for move in moves for visit in move])
-    return straight + Spline.through(np.insert(windows_s, 1, middles_s, axis=1).ravel(), detours)
+    return straight + Spline.through(np.insert(windows_s, 1, peaks_s, axis=1).ravel(), detours)
 
 
 def _window_s(start: Visit, end: Visit, home: Stance) -> tuple[float, float]:

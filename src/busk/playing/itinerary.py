@@ -12,7 +12,8 @@ from busk.playing.stance import Stance, Stances
 
 SOFTEST_M_S, LOUDEST_M_S = 0.45, 5.4  # at the tip; timpanists' strokes run from 1.8 to 4.5 m/s
 BUZZ_SHARE = 0.65  # a pressed stroke lands more gently than a hit of the same loudness
-BUZZ_BOUNCES = 3.0  # 2 e / (1 - e) for a restitution e of 0.6: under a press a, bounces last this times v / a
+BUZZ_RESTITUTION = 0.7  # of a snare's head: under a press a, a stick that lands at v is back after 2 e v / a
+BUZZ_FIRST_BOUNCE_S = (0.02, 0.04)  # the bounces last about three times the first
 REST_AFTER_S = 1.3  # with this long to wait, a hand leaves a far piece and comes home
 FAR_M = 0.36  # from home, at the tip
 
@@ -47,6 +48,7 @@ def strikes_of(visits: list[Visit]) -> list[Strike]:
         stance, stop = visit.stance, visit.stop
         if stance.target and stance.normal is not None and stop.speed_m_s:
             press_s, speed_m_s = stop.leave_s - stop.arrive_s, stop.speed_m_s * stance.leverage
+            bounce_s = min(max(press_s / 3, BUZZ_FIRST_BOUNCE_S[0]), BUZZ_FIRST_BOUNCE_S[1])
             found.append(
                 Strike(
                     time_s=stop.arrive_s,
@@ -55,7 +57,7 @@ def strikes_of(visits: list[Visit]) -> list[Strike]:
                     normal=stance.normal,
                     speed_m_s=speed_m_s,
                     press_s=press_s,
-                    press_m_s2=BUZZ_BOUNCES * speed_m_s / max(press_s, 0.06) if press_s else 0.0,
+                    press_m_s2=2 * BUZZ_RESTITUTION * speed_m_s / bounce_s if press_s else 0.0,
                 )
             )
     return found

@@ -7,9 +7,10 @@ from busk.core.units import SAMPLE_RATE_HZ
 from busk.engine.kernels.probes import N_HANDS
 from busk.engine.kernels.records import KitState, Log
 
-# A head or a plate catches up with the tool several times in one blow. The touch is over, and the next
-# one is a new contact, when the tool has been free for this long and is clear of the surface.
-SAME_TOUCH_S = 0.008
+# A head or a plate catches up with the tool several times in one blow. So a touch is a new contact only if
+# the tool has been free for a moment, has risen clear of the surface, and is itself coming down on it.
+APART_S, LEAST_SPEED_M_S = 0.008, 0.1
+OVER_S = 0.03  # once the tool has been free for this long, any touch is new
 EARLIEST_S = 0.02  # a touch this long before a strike's time is not that strike's
 
 
@@ -28,11 +29,13 @@ def note_touches(state: KitState, body: BodyState, goals: Goals, i: int, time_s:
         elif piece >= 0 and piece == touch.piece and port.height_m < 0:
             intent.is_touching = True
     if pressed < 0:
-        if not intent.is_touching and time_s - touch.left_s > SAME_TOUCH_S:
+        touch.has_cleared = touch.has_cleared or not intent.is_touching
+        if touch.has_cleared and time_s - touch.pressed_s > OVER_S:
             _end(touch, log)
         return
     probe, port, strike = state.probes[pressed], state.tips[pressed], goals.strikes[intent.strike]
-    is_new = probe.piece != touch.piece
+    is_apart = touch.has_cleared and time_s - touch.pressed_s > APART_S
+    is_new = probe.piece != touch.piece or (is_apart and probe.speed_m_s > LEAST_SPEED_M_S)
     if is_new:
         _end(touch, log)
         delay_s = port.first_sample / SAMPLE_RATE_HZ
@@ -40,7 +43,7 @@ def note_touches(state: KitState, body: BodyState, goals: Goals, i: int, time_s:
         put(touch.local_m, vec(probe.local_m))
         touch.local_m[2] -= probe.speed_m_s * delay_s
         note_frame(state, body, time_s, delay_s, log)
-    touch.left_s, touch.rebound_m_s = time_s, port.velocity_m_s
+    touch.pressed_s, touch.has_cleared, touch.rebound_m_s = time_s, False, port.velocity_m_s
     is_due = time_s >= strike.time_s - (EARLIEST_S if is_new else 0.0)
     if intent.landed_s < 0 and probe.piece == strike.piece and is_due:
         intent.landed_s = time_s

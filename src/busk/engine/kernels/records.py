@@ -72,7 +72,8 @@ CONTACT = np.dtype(
         ("tool", "i8"),
         ("piece", "i8"),
         ("speed_m_s", "f8"),
-        ("left_s", "f8"),  # the last tick in which it carried force
+        ("pressed_s", "f8"),  # the last tick in which it carried force
+        ("has_cleared", "?"),  # whether the tool has since been above the surface
         ("rebound_m_s", "f8"),
         ("local_m", "f8", 3),
     ],

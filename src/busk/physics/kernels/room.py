@@ -31,7 +31,7 @@ def mix_block(pickups: Array, pans: Array, lines: Array, first: int, peak: float
     """Mix the samples from number `first` on, and return the limiter's new `peak`.
 
     `pans` is (n_pickups, 3): each pickup's gain to the left, to the right and into the room. The room is a
-    feedback delay network with Householder's matrix (Jot and Chaigne 1991).
+    feedback delay network with Householder's matrix.
     """
     for sample in range(len(pickups)):
         left = right = send = 0.0
