@@ -101,6 +101,11 @@ def test_a_cymbal_swings_away_from_the_stick_and_comes_to_rest():
     assert abs(tilt_rad[-1]) < 0.01 * tilt_rad.max()
 
 
+def test_a_take_that_ends_on_a_ringing_cymbal_ends_at_zero():
+    audio = play([hit(0.5, "RH", "crash2_edge", 120)]).audio
+    assert abs(audio[-10:]).max() < 0.01 * abs(audio[-4800:]).max()
+
+
 def test_an_island_is_replaced_while_another_keeps_ringing():
     (ringing, crash), (other, beat) = island([hit(0.2, "RH", "crash2_edge")]), island(groove())
 

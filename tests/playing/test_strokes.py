@@ -97,7 +97,7 @@ def test_a_choke_stops_a_crash_without_striking_it():
         [crash, hit(0.8, "LH", "crash1_edge", kind="choke", duration_s=0.4)], {"listener.room": 0}, ring_s=0.7
     )
     assert_played(choked.performances[0], [crash])
-    assert level_db(choked, 0.5, 0.65) == approx(level_db(free, 0.5, 0.65), abs=1)
+    assert level_db(choked, 0.72, 0.77) == approx(level_db(free, 0.72, 0.77), abs=1)
     assert level_db(choked, 1.3, 1.5) < level_db(free, 1.3, 1.5) - 25
 
 

@@ -14,6 +14,8 @@ from busk.engine.mix import Mixer
 from busk.engine.recording import Contact, Performance, Recording
 from busk.scene.scene import Listener
 
+FADE_SAMPLES = 50 * TICK_SAMPLES  # a cymbal outlasts the take, and cutting it dead would click
+
 
 def record(
     models: Sequence[IslandModel],
@@ -39,6 +41,8 @@ def record(
             history.append(replace(chunk, pickups=np.empty(0)))  # mixed, and too large to keep
         if progress:
             progress(n_mixed / len(audio))
+    ending = audio[-min(FADE_SAMPLES, len(audio)) :]
+    ending *= np.linspace(1, 0, len(ending), dtype=np.float32)[:, None]
     start_s = warm_up_ticks * TICK_S
     performances = [_performance(*each, start_s) for each in zip(models, gestures, histories, strict=True)]
     return Recording(audio=audio[warm_up_ticks * TICK_SAMPLES :], performances=performances)

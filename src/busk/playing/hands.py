@@ -92,6 +92,6 @@ def _window_s(start: Visit, end: Visit, home: Stance) -> tuple[float, float]:
     spare_s = max(arrive_s - leave_s - LONGEST_MOVE_S, 0.0)
     if home.distance_m(end.stance) < max(home.distance_m(start.stance), FAR_M):
         before_s = min(spare_s / 2, 0.02)
-    else:
-        before_s = spare_s - min(spare_s / 2, 0.08)
+    else:  # a stroke wants the hand there early; a choke, not before its time
+        before_s = spare_s - (min(spare_s / 2, 0.08) if end.stop.speed_m_s else 0.0)
     return leave_s + before_s, arrive_s - (spare_s - before_s)

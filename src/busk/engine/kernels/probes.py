@@ -20,6 +20,7 @@ NEAR_M = 0.03  # a tip is handed to the sound from this height, and is lost at t
 LEAST_CROSSING = 0.25  # a shaft that meets a rim more glancingly than this cosine slides off it
 BOARD_RADIUS_M = 0.07  # a foot this near its place is on the pedal
 SLACK_M = 0.08  # a piece further than this from a stick is not looked at
+CLOSING = 0.97  # of the way into their shape, the fingers begin to press
 GRASP_M = 0.045  # a fulcrum this near a piece has the fingers or the palm on it
 
 
@@ -33,7 +34,8 @@ def probe_stick(
     bead, shaft = state.probes[2 * i], state.probes[2 * i + 1]
     was_near = (bead.piece, shaft.piece)
     bead.piece = shaft.piece = -1
-    grasp = max(value(path, OPENING, time_s), value(path, PINCH, time_s))
+    shaped = max(value(path, OPENING, time_s), value(path, PINCH, time_s))
+    grasp = clip((shaped - CLOSING) / (1 - CLOSING), 0.0, 1.0)
     for p in range(len(kit.pieces)):
         piece, mount = kit.pieces[p], state.mounts[p]
         apart_m = minus(middle_m, vec(piece.position_m))
