@@ -58,8 +58,22 @@ def test_the_table_reports_what_the_simulation_did_and_not_the_plan(source, monk
     take = busk.play(source)
     assert [row.status for row in take.notes] == ["played", "played", "missed", "missed", "played"]
     assert (take.notes[2].contact_time_s, take.report["extra_contacts"]) == (None, 1)
+    assert "which no note asked for" in take.report["remarks"][-1]
 
 
 def test_a_file_with_nothing_to_play_gives_silence(tmp_path):
     (tmp_path / "x.csv").write_text("time_s,pitch\n0,71\n")
     assert not busk.play(tmp_path / "x.csv").audio.any()
+
+
+def test_the_example_is_played_whole_with_no_stray_contact():
+    report = busk.play().report
+    assert report["notes"]["played"] == sum(report["notes"].values())
+    assert report["extra_contacts"] == 0 and report["buzz_contacts"] > 8
+
+
+def test_a_buzz_roll_ends_each_press_cleanly(tmp_path):
+    rows = [f"{n / 8},38,{'RL'[n % 2]},buzz,0.125" for n in range(16)]
+    (tmp_path / "roll.csv").write_text("\n".join(["time_s,pitch,limb,stroke,duration_s", *rows]))
+    report = busk.play(tmp_path / "roll.csv").report
+    assert report["extra_contacts"] == 0 and report["buzz_contacts"] >= 32

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 Motion = Literal["physical", "kinematic"]
 
 _RING_S = 2.5  # after the last note
+_MOST_STRAYS_NAMED = 3
 _LONGEST_LEAD_IN_S = 600.0
 
 
@@ -103,6 +104,7 @@ def play(
         "sample_rate_hz": SAMPLE_RATE_HZ,
         "real_time_factor": round(duration_s / elapsed_s, 2),
     }
+    report["remarks"] += _stray_remarks(prepared, matches, start_s)
     return Take(notes=rows, report=report, _inputs=_inputs(source, on), _recording=recording)
 
 
@@ -136,6 +138,15 @@ def _simulate(
         progress=progress,
     )
     return recording, time.perf_counter() - began_s
+
+
+def _stray_remarks(prepared: Prepared, matches: Matches, start_s: float) -> list[str]:
+    first = sorted(matches.extras, key=lambda contact: contact.time_s)[:_MOST_STRAYS_NAMED]
+    return [
+        f"{prepared.plan.score.name}, at {(contact.time_s + start_s) * prepared.request.speed:.3f} s: "
+        f"{contact.limb} touched {contact.piece}, which no note asked for."
+        for contact in first
+    ]
 
 
 def _measured_rows(prepared: Prepared, matches: Matches, start_s: float) -> list[NoteRow]:

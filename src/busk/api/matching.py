@@ -22,6 +22,7 @@ class Matches:
     notes: dict[int, tuple[Contact, Target]] = field(default_factory=dict)  # by the note's index
     # The other contacts: "ornament", "closing" and "buzz" were asked for, and "extra" were not.
     others: Counter[str] = field(default_factory=Counter)
+    extras: list[Contact] = field(default_factory=list)
 
     def add(self, station: Station, strokes: list[Stroke], contacts: list[Contact], start_s: float) -> None:
         """Match one player's contacts, whose clock starts at the strokes' time `start_s`."""
@@ -44,8 +45,11 @@ class Matches:
         buzz_ends_s = -np.inf
         for index, contact in enumerate(contacts):
             stroke = owners.get(index)
-            if stroke is None:
-                self.others["buzz" if times_s[index] <= buzz_ends_s else "extra"] += 1
+            if stroke is None and times_s[index] <= buzz_ends_s:
+                self.others["buzz"] += 1
+            elif stroke is None:
+                self.others["extra"] += 1
+                self.extras.append(contact)
             elif stroke.note is None:
                 self.others["closing" if stroke.kind == "close" else "ornament"] += 1
             else:

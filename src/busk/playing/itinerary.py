@@ -14,6 +14,7 @@ SOFTEST_M_S, LOUDEST_M_S = 0.45, 5.4  # at the tip; timpanists' strokes run from
 BUZZ_SHARE = 0.65  # a pressed stroke lands more gently than a hit of the same loudness
 BUZZ_RESTITUTION = 0.7  # of a snare's head: under a press a, a stick that lands at v is back after 2 e v / a
 BUZZ_FIRST_BOUNCE_S = (0.02, 0.04)  # the bounces last about three times the first
+CATCH_S = 0.015  # a press ends this early, since the fingers need time to stop the last bounce
 REST_AFTER_S = 1.3  # with this long to wait, a hand leaves a far piece and comes home
 FAR_M = 0.36  # from home, at the tip
 
@@ -72,6 +73,6 @@ def _stop(stroke: Stroke, arrive_s: float, next_s: float, stance: Stance) -> Sto
     if stroke.kind == "hit":
         return Stop(arrive_s=arrive_s, leave_s=arrive_s, speed_m_s=speed_m_s)
     gap_s = next_s - arrive_s
-    held_s = max(min(stroke.duration_s, max(gap_s - 0.1, gap_s / 2)), 0.0)
+    held_s = max(min(stroke.duration_s - CATCH_S, max(gap_s - 0.1, gap_s / 2)), 0.0)
     speed_m_s = BUZZ_SHARE * speed_m_s if stroke.kind == "buzz" else 0.0
     return Stop(arrive_s=arrive_s, leave_s=arrive_s + held_s, speed_m_s=speed_m_s)
