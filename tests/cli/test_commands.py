@@ -74,6 +74,11 @@ def changed_files():
         ("play --set snare.tilt_deg", "there is no value"),
         ("play --set snare.tilt_deg=nan", 'snare.tilt_deg is "nan"'),
         ("play --speed 0", "--speed is 0"),
+        ("play --speed 0,5", "decimal point: 0.5"),
+        ("play --speed 50%", "such as 0.5"),
+        ("play --from 0:30", "in seconds: 30."),
+        ("play --to 1:02:03.5", "in seconds: 3723.5."),
+        ("play --lead-in 1s", "plain seconds"),
         ("play --speed nan", "--speed is nan"),
         ("play table.csv --speed 0.05", "it would last 5.6 hours"),
         ("play --lead-in -1", "--lead-in is -1"),
@@ -163,6 +168,34 @@ def test_every_name_that_list_shows_can_be_set(busk):
 def test_the_kit_can_be_had_as_a_file_and_played_on(busk):
     assert busk("list", "kit", "--set", "drummer.setup=left", "-o", "my.toml")[0] == 0
     assert "LF    kick_center" in busk("plan", "my gröove.mid", "--on", "my.toml")[1]
+
+
+def test_list_keeps_an_edited_file_and_takes_on(busk):
+    assert [busk("list", "-o", "my.toml")[0] for _ in range(2)] == [0, 0]
+    edited = Path("my.toml").read_text().replace("tom3", "floor")
+    Path("my.toml").write_text(edited)
+    status, _, err = busk("list", "kit", "-o", "my.toml")
+    assert (status, "other content" in err, Path("my.toml").read_text()) == (2, True, edited)
+    assert "floor_center" in busk("list", "--on", "my.toml")[1]
+    assert busk("list", "kit", "--on", "my.toml")[0] == 2
+
+
+def test_an_output_given_twice_is_named_once(busk):
+    assert busk("plan", "table.csv", "-o", "x.csv", "-o", str(Path("x.csv").absolute()))[2].endswith(
+        "Wrote x.csv\n"
+    )
+
+
+def test_several_players_are_told_apart_and_found_by_name(busk):
+    snare = 'kind = "snare"\nposition_m = [0, 0.5, 0.7]\n'
+    Path("two.toml").write_text(
+        'version = 1\n[players.al]\npart = "cy"\n[players.bo]\nposition_m = [2, 0, 0]\n'
+        f'[players.cy]\nposition_m = [4, 0, 0]\n[pieces.a]\n{snare}[pieces.b]\n{snare}player = "bo"'
+    )
+    Path("two.csv").write_text("time_s,pitch,part,player\n0,38,Bo,\n1,38,cy,\n2,38,x,bo\n")
+    _, out, err = busk("plan", "two.csv", "--on", "two.toml")
+    assert [line.split()[3] for line in out.splitlines()] == ["player", "bo", "al", "al"]
+    assert 'player column is not obeyed: at 2.000 s "bo" goes to al.' in err
 
 
 def test_the_doctor_finds_a_cache_that_cannot_be_written(busk, monkeypatch):

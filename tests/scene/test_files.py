@@ -14,7 +14,8 @@ from busk.scene.layout import lay_out
 from busk.scene.load import load_scene, parse_scene
 from busk.scene.save import scene_toml
 
-SNARE = 'version = 1\n[pieces.snare]\nkind = "snare"\n'
+SNARE = 'version = 1\n[pieces.snare]\nkind = "snare"\nposition_m = [0, 0.5, 0.7]\n'
+UNPLACED = SNARE.partition("position_m")[0]
 
 
 def parse(text):
@@ -38,7 +39,7 @@ def test_a_scene_survives_saving():
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_every_parameter_of_every_kind_is_saved(kind):
-    scene = parse(f'{SNARE}[pieces.other]\nkind = "{kind}"')
+    scene = parse(f'{SNARE}[pieces.other]\nkind = "{kind}"\non = "snare"')
     table = scene_toml(scene).partition("[pieces.other]")[2].partition("\n\n")[0]
     optional = {field.name for field in fields(KINDS[kind]) if field.default is None} | {"hit_points"}
     assert (
@@ -102,8 +103,8 @@ def stands(count):
         ),
         (SNARE + "tension_n_per_m = 1", r"snare.tension_n_per_m is 1\. Give a number from \d+ to \d+"),
         (SNARE + "tension_n_per_m = nan", "snare.tension_n_per_m is NaN"),
-        (SNARE + "position_m = [0, inf, 0]", r"position_m is \[0, Infinity, 0\]"),
-        (SNARE + "position_m = [0, 1]", "Give 3 numbers"),
+        (UNPLACED + "position_m = [0, inf, 0]", r"position_m is \[0, Infinity, 0\]"),
+        (UNPLACED + "position_m = [0, 1]", "Give 3 numbers"),
         (SNARE + 'on = "rack"', 'snare.on is "rack", which is not here'),
         (SNARE + 'on = "a"\n[pieces.a]\nkind = "stand"\non = "snare"', "circle: snare on a on snare"),
         (SNARE + stands(103), "over 100 carriers"),
@@ -114,6 +115,9 @@ def stands(count):
         (SNARE + '[pieces.a]\nkind = "stand"\nhit_points.x = {}', "no surface"),
         (SNARE + '[pieces."a/b"]\nkind = "tom"', '"a/b" will not do as a name'),
         (SNARE + '[pieces.tip_RH]\nkind = "tom"', '"tip_RH" is kept'),
+        (UNPLACED, r"snare has no position.*\[pieces.snare\].*position_m = "),
+        (UNPLACED + 'on = "s0"\n' + stands(1), "snare has no position"),
+        (SNARE + "[players.al]\n[players.bo]", r"al and bo sit on the same spot.*position_m = \[2.5, 0, 0"),
         (SNARE + "[players.snare]", "both a player and a piece"),
         (SNARE + 'hit_points.a_rim = {}\n[pieces.snare_a]\nkind = "tom"', 'both have a "snare_a_rim"'),
     ],
@@ -129,6 +133,7 @@ def test_a_fault_is_named_with_its_file_key_and_value(text, message):
     [
         ("snair.tilt_deg", "3", 'Did you mean "snare"'),
         ("snare", "3", "NAME.PARAMETER=VALUE"),
+        ("snare.tension", "3", 'Did you mean "tension_n_per_m"'),
         ("snare.tilt", "3", 'Did you mean "tilt_deg"'),
         ("snare.tension_n_per_m", "nan", 'is "nan"'),
         ("snare.tension_n_per_m", "3,000", 'is "3,000"'),

@@ -11,8 +11,10 @@ from typing import Any, get_args
 import msgspec
 
 from busk import __version__
-from busk.api.results import FilePath
+from busk.api.hints import reach_hints, table_hints
+from busk.api.results import FilePath, check_path
 from busk.core.errors import BuskError, suggest
+from busk.core.text import printable
 from busk.export.report import REPORT_VERSION, count_statuses
 from busk.export.table import NoteRow
 from busk.playing.drum_maps import detect_drum_map
@@ -40,6 +42,11 @@ class Request:
     overrides: Mapping[str, object] | None
 
     def __post_init__(self) -> None:
+        if self.source is not None:
+            check_path("source", self.source, 'Give the path of a score, such as "groove.mid"')
+        if self.on is not None:
+            check_path("on", self.on, 'Give a bundled scene or a path, such as "kit" or "my.toml"')
+        _check_overrides(self.overrides)
         check_number("--from", self.from_s, 0, LONGEST_S)
         check_number("--speed", self.speed, *_SPEEDS)
         if self.to_s is not None:
@@ -67,12 +74,18 @@ class Prepared:
             "busk_version": __version__,
             "source": self.plan.score.name,
             "scene": self.scene.name,
+            "players": list(self.scene.players),
             "drum_map": self.plan.drum_map,
             "from_s": float(self.request.from_s),
             "to_s": None if to_s is None or math.isinf(to_s) else float(to_s),
             "speed": float(self.request.speed),
             "notes": count_statuses(rows),
-            "remarks": self.remarks + _trouble(self.plan.score, rows),
+            "remarks": [
+                *self.remarks,
+                *_trouble(self.plan.score, rows),
+                *reach_hints(self.plan, self.stations, self.scene.name),
+                *table_hints(self.plan, self.stations),
+            ],
         }
 
 
@@ -88,6 +101,23 @@ def check_word(flag: str, value: object, choices: Sequence[str]) -> None:
         raise BuskError(f'{flag} is "{value}". {suggest(str(value), choices)}')
 
 
+def check_progress(progress: object) -> None:
+    if progress is not None and not callable(progress):
+        raise BuskError(
+            f"progress is {printable(repr(progress), most=60)}. Give a function that takes the share "
+            "that is done, such as progress=print, or leave it out."
+        )
+
+
+def _check_overrides(overrides: object) -> None:
+    is_sound = isinstance(overrides, Mapping) and all(isinstance(key, str) for key in overrides)
+    if overrides is not None and not is_sound:
+        raise BuskError(
+            f"overrides is {printable(repr(overrides), most=60)}. Give a dict from names to values, "
+            'such as {"snare.tension_n_per_m": 3000}.'
+        )
+
+
 def input_paths(source: FilePath | None, on: FilePath | None) -> tuple[Path, Path]:
     """The score's file and the scene's. With no source it is the scene's example, or else the kit's."""
     scene = _scene_name(on)
@@ -99,7 +129,7 @@ def prepare(request: Request) -> Prepared:
     scene = load_scene(_scene_name(request.on), request.overrides)
     whole = read_score(input_paths(request.source, request.on)[0])
     if request.source is None:
-        whole = replace(whole, name=f"{Path(whole.name).stem}-example")
+        whole = replace(whole, name="example")
     if request.drum_map:
         whole = _overrule_map(whole)
     score = whole.between(request.from_s, math.inf if request.to_s is None else request.to_s)
@@ -149,7 +179,7 @@ def _choices(request: Request, scene: Scene, score: Score, plan: Plan) -> list[s
     remarks += [
         f'{score.name} has no part "{player.part}" for {name}. {suggest(player.part, score.parts)}'
         for name, player in scene.players.items()
-        if player.part and player.part.casefold() not in parts
+        if player.part and not {player.part.casefold(), name.casefold()} & parts
     ]
     return remarks
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from os import PathLike
+from os import PathLike, fspath
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -32,6 +32,10 @@ class Plan:
 
     def save(self, *paths: FilePath) -> None:
         """Each path's extension chooses its format. All of the files appear, or none."""
+        if not paths:
+            raise BuskError(f'save has no file to write. Name one or more: save("out{self.FORMATS[0]}").')
+        for path in paths:
+            check_path("save's argument", path, 'Give each name by itself: save("a.csv", "a.json")')
         outputs = [Path(path) for path in paths]
         check_outputs(outputs, self.FORMATS, self._inputs)
         write_whole({path: self._writers()[path.suffix.lower()] for path in outputs})
@@ -73,6 +77,12 @@ class Take(Plan):
             ".glb": partial(glb_bytes, self._recording),
             ".html": partial(page_parts, self._recording, printable(Path(self.report["source"]).stem)),
         }
+
+
+def check_path(what: str, value: object, cure: str) -> None:
+    name = fspath(value) if isinstance(value, PathLike) else value
+    if not isinstance(name, str) or "\0" in name:
+        raise BuskError(f"{what} is {printable(repr(value), most=60)}, which is not a file's name. {cure}.")
 
 
 def check_outputs(paths: Iterable[Path], formats: Sequence[str], inputs: Sequence[Path]) -> None:

@@ -1,5 +1,6 @@
 """What each command does. Each imports what it needs when it runs, and returns the exit status."""
 
+import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -28,7 +29,7 @@ def play(
     if figure is not None:
         raise BuskError(f"--figure {figure}: this version has only its own figure. Leave the flag out.")
     stem = "example" if source is None else Path(source).stem[:_LONGEST_STEM]
-    paths = [Path(path) for path in outputs]
+    paths = _distinct(outputs)
     check_outputs(paths or unused_names(stem, _USUAL_OUTPUTS), busk.Take.FORMATS, input_paths(source, on))
     with Meter() as meter:
         take = busk.play(source, on, overrides=_overrides(settings), progress=meter.playing, **options)
@@ -45,29 +46,35 @@ def plan(source: str, on: str | None, outputs: list[str], settings: list[str], *
     from busk.api.results import check_outputs
     from busk.cli.display import print_notes, summarise
 
-    paths = [Path(path) for path in outputs]
+    paths = _distinct(outputs)
     check_outputs(paths, busk.Plan.FORMATS, input_paths(source, on))
     result = busk.plan(source, on, overrides=_overrides(settings), **options)
-    result.save(*paths)
-    if not paths:
-        print_notes(result.notes)
+    if paths:
+        result.save(*paths)
+    else:
+        print_notes(result.notes, with_player=len(result.report["players"]) > 1)
     summarise(result, paths)
     return 0
 
 
-def list_scene(scene: str, output: str | None, settings: list[str]) -> int:
+def list_scene(scene: str | None, on: str | None, output: str | None, settings: list[str]) -> int:
     from busk.api.results import check_outputs
     from busk.cli.display import print_scene, say
     from busk.export.files import write_whole
     from busk.scene.load import load_scene, scene_path
     from busk.scene.save import scene_toml
 
+    if scene is not None and on not in (None, scene):
+        raise BuskError(f"list is given two scenes, {scene} and --on {on}. Leave one out.")
+    scene = next(name for name in (scene, on, "kit") if name is not None)
     loaded = load_scene(scene, _overrides(settings))
     if output is None:
         print_scene(loaded)
         return 0
     check_outputs([Path(output)], [".toml"], [scene_path(scene)])
-    write_whole({Path(output): scene_toml(loaded).encode})
+    text = scene_toml(loaded).encode()
+    _check_unedited(Path(output), text)
+    write_whole({Path(output): lambda: text})
     say(f"Wrote {output}. Edit it, and play on it with: busk play --on {output}")
     return 0
 
@@ -79,6 +86,27 @@ def doctor() -> int:
 
 
 COMMANDS: dict[str, Callable[..., int]] = {"play": play, "plan": plan, "list": list_scene, "doctor": doctor}
+
+
+def _distinct(outputs: list[str]) -> list[Path]:
+    """Each file once, however often and by whatever way it is named."""
+    paths: dict[tuple[str, str], Path] = {}
+    for path in map(Path, outputs):
+        paths.setdefault((os.path.realpath(path), path.suffix), path)
+    return list(paths.values())
+
+
+def _check_unedited(path: Path, text: bytes) -> None:
+    """A scene is written to be edited, so unlike a take it cannot be made again."""
+    try:
+        is_safe = not path.exists() or path.stat().st_size == 0 or path.read_bytes() == text
+    except OSError:
+        is_safe = False
+    if not is_safe:
+        raise BuskError(
+            f"{path}: this file exists with other content, which would be lost. "
+            "Give another name, or delete it first."
+        )
 
 
 def _overrides(settings: list[str]) -> dict[str, str]:

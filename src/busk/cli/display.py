@@ -3,6 +3,7 @@
 import sys
 import textwrap
 from collections.abc import Sequence
+from itertools import compress
 from pathlib import Path
 
 from msgspec import Struct
@@ -34,13 +35,14 @@ def summarise(result: Plan, written: list[Path]) -> None:
         say(f"Wrote {', '.join(map(str, written))}")
 
 
-def print_notes(rows: list[NoteRow]) -> None:
-    heading = ("time_s", "pitch", "velocity", "limb", "target", "stroke", "status", "reason")
+def print_notes(rows: list[NoteRow], *, with_player: bool) -> None:
+    heading = ("time_s", "pitch", "velocity", "player", "limb", "target", "stroke", "status", "reason")
     cells = [
         (
             f"{row.time_s:.3f}",
             str(row.pitch),
             str(row.velocity),
+            row.player,
             row.limb or "",
             row.target,
             row.stroke,
@@ -49,7 +51,8 @@ def print_notes(rows: list[NoteRow]) -> None:
         )
         for row in rows
     ]
-    _print_columns([heading, *cells], numeric=3)
+    shown = [with_player or name != "player" for name in heading]
+    _print_columns([list(compress(line, shown)) for line in (heading, *cells)], numeric=3)
 
 
 def print_scene(scene: Scene) -> None:

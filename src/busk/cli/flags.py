@@ -1,6 +1,7 @@
 """The command line's grammar. It imports nothing heavy, so that every `--help` is instant."""
 
-from argparse import SUPPRESS, ArgumentParser, HelpFormatter
+import re
+from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError, HelpFormatter
 from functools import partial
 from typing import Any, NoReturn
 
@@ -45,7 +46,7 @@ def _play(command: ArgumentParser) -> None:
     add(
         "--lead-in",
         dest="lead_in_s",
-        type=float,
+        type=_seconds,
         default=1.0,
         metavar="S",
         help="when --from falls in the take (default: 1; 0 for a DAW)",
@@ -66,7 +67,8 @@ def _plan(command: ArgumentParser) -> None:
 
 
 def _list(command: ArgumentParser) -> None:
-    command.add_argument("scene", nargs="?", default="kit", metavar="SCENE", help=_SCENE)
+    command.add_argument("scene", nargs="?", metavar="SCENE", help=_SCENE)
+    command.add_argument("--on", metavar="NAME|FILE.toml", help="the same as SCENE")
     command.add_argument("-o", "--output", metavar="FILE.toml", help="write the scene as a file to edit")
     _settings(command)
 
@@ -74,9 +76,16 @@ def _list(command: ArgumentParser) -> None:
 def _request(command: ArgumentParser) -> None:
     add = command.add_argument
     add("--on", metavar="NAME|FILE.toml", help=_SCENE)
-    add("--from", dest="from_s", type=float, default=0.0, metavar="S", help="start at this time of the score")
-    add("--to", dest="to_s", type=float, metavar="S", help="stop before this time of the score")
-    add("--speed", type=float, default=1.0, metavar="X", help="0.5 is half the tempo, at the same pitch")
+    add(
+        "--from",
+        dest="from_s",
+        type=_seconds,
+        default=0.0,
+        metavar="S",
+        help="start at this time of the score",
+    )
+    add("--to", dest="to_s", type=_seconds, metavar="S", help="stop before this time of the score")
+    add("--speed", type=_speed, default=1.0, metavar="X", help="0.5 is half the tempo, at the same pitch")
     add("--drum-map", metavar="gm|roland", help="what the note numbers mean (default: from the notes)")
     _settings(command)
 
@@ -92,3 +101,23 @@ def _settings(command: ArgumentParser) -> None:
     command.add_argument(
         "--set", dest="settings", action="append", default=[], metavar="NAME.PARAMETER=VALUE", help=summary
     )
+
+
+def _seconds(text: str) -> float:
+    if clock := re.fullmatch(r"(?:(\d{1,3}):)?(\d{1,3}):(\d{1,2}(?:\.\d+)?)", text):
+        hours, minutes, seconds = map(float, clock.groups("0"))
+        return _number(text, f"Give it in seconds: {3600 * hours + 60 * minutes + seconds:g}")
+    return _number(text, "Give plain seconds, such as 30 or 1.5")
+
+
+def _speed(text: str) -> float:
+    return _number(text, "Give a factor, such as 0.5 for half the tempo")
+
+
+def _number(text: str, cure: str) -> float:
+    try:
+        return float(text)
+    except ValueError:
+        if re.fullmatch(r"\d*,\d+", text):
+            cure = f"Write it with a decimal point: {text.replace(',', '.')}"
+        raise ArgumentTypeError(f"{text!r} is not a number. {cure}") from None

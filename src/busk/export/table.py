@@ -53,7 +53,8 @@ def planned_rows(plan: Plan) -> list[NoteRow]:
             miss_m=None,
             stroke=" ".join(note.articulations),
             openness=fate.openness,
-            choke_s=fate.choke_s,
+            # A time that only the word gave is left out, or deleting the word would not undo the choke.
+            choke_s=None if note.choke_s is None and "choke" in note.articulations else fate.choke_s,
             map=plan.drum_map if note.map == "auto" else note.map,
             player=fate.player,
         )

@@ -6,7 +6,7 @@ from typing import Annotated
 import numpy as np
 from msgspec import Meta
 
-from busk.instruments.piece import Face, HitPoint, Piece
+from busk.instruments.piece import Face, HitPoint, Piece, Share
 from busk.instruments.voicing import Damping, Trim
 from busk.physics.hardware import Body, body_modes
 from busk.physics.modes import RADII, Decay, Modes
@@ -34,6 +34,7 @@ WOOD_ON_STEEL = Hertz(stiffness=2e8, loss_s_per_m=0.08)
 class Cowbell(Piece, frozen=True, kw_only=True, tag="cowbell"):
     """Its frame is on its top wall, near the mouth, which opens towards the player."""
 
+    hand_priority: Share = 0.85
     length_m: Annotated[float, Meta(ge=0.08, le=0.3)] = 0.16
     damping_per_s: Damping = 0.0  # tape: added to every mode's decay rate
     gain_db: Trim = 0.0

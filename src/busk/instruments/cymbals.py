@@ -7,7 +7,7 @@ import numpy as np
 from msgspec import Meta
 
 from busk.instruments import voicing
-from busk.instruments.piece import Face, HitPoint, Pedal, Piece, Swing
+from busk.instruments.piece import Face, HitPoint, Pedal, Piece, Share, Swing
 from busk.instruments.voicing import CymbalVoice, Damping, Trim
 from busk.physics.hardware import body_modes
 from busk.physics.modes import RADII, Modes
@@ -96,7 +96,7 @@ class Cymbal(Piece, frozen=True, kw_only=True):
 
 
 class Crash(Cymbal, frozen=True, kw_only=True, tag="crash"):
-    pass
+    hand_priority: Share = 0.7
 
 
 class Splash(Cymbal, frozen=True, kw_only=True, tag="splash"):
@@ -108,6 +108,7 @@ class Splash(Cymbal, frozen=True, kw_only=True, tag="splash"):
 
 
 class China(Cymbal, frozen=True, kw_only=True, tag="china"):
+    hand_priority: Share = 0.9
     diameter_m: Diameter = 0.457
     thickness_m: Thickness = 0.0009
 
@@ -116,6 +117,7 @@ class China(Cymbal, frozen=True, kw_only=True, tag="china"):
 
 
 class Ride(Cymbal, frozen=True, kw_only=True, tag="ride"):
+    hand_priority: Share = 0.95
     diameter_m: Diameter = 0.508
     thickness_m: Thickness = 0.0014
 
@@ -133,6 +135,7 @@ class Ride(Cymbal, frozen=True, kw_only=True, tag="ride"):
 class HiHat(Cymbal, frozen=True, kw_only=True, tag="hihat"):
     """Its frame is the top plate's when closed; the pedal lets that plate rise by up to `opening_m`."""
 
+    hand_priority: Share = 0.85
     diameter_m: Diameter = 0.356
     thickness_m: Thickness = 0.0012
     opening_m: Annotated[float, Meta(ge=0.004, le=0.04)] = 0.014

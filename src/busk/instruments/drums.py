@@ -8,7 +8,7 @@ from msgspec import Meta
 
 from busk.core.units import Array
 from busk.instruments import voicing
-from busk.instruments.piece import Angle, Coordinate, Face, HitPoint, Pedal, Piece
+from busk.instruments.piece import Angle, Coordinate, Face, HitPoint, Pedal, Piece, Share
 from busk.instruments.voicing import Damping, DrumVoice, Trim
 from busk.physics.hardware import body_modes
 from busk.physics.membrane import Heads, head_modes
@@ -76,6 +76,7 @@ class Tom(Drum, frozen=True, kw_only=True, tag="tom"):
 
 
 class Snare(Drum, frozen=True, kw_only=True, tag="snare"):
+    hand_priority: Share = 0.35
     diameter_m: Diameter = 0.356
     depth_m: Depth = 0.14
     tension_n_per_m: Tension = 4200.0

@@ -36,6 +36,7 @@ class Drummer:
         for pedal, notes in self._hihat_notes(by_hand).items():
             follow_controller(self._score.hihat_controller, notes)
             strokes += self._work_hihat(pedal, notes, strokes)
+        self._name_stand_ins(routes)
         return sorted(strokes, key=lambda stroke: stroke.time_s)
 
     def _route(self, indices: list[int], router: Router) -> dict[int, Route]:
@@ -59,6 +60,13 @@ class Drummer:
         playing = Limbs(pair, self._score.notes, routes, self._fates, self._speed)
         return playing.play(partial(choose, pair, self._station))
 
+    def _name_stand_ins(self, routes: dict[int, Route]) -> None:
+        """A reason speaks of the kit's piece, which the user would look for in the score in vain."""
+        for index, route in routes.items():
+            if route.stands_for and self._fates[index].status == "unplayable":
+                pitch = self._score.notes[index].pitch
+                self._fates[index].explain(f"it stands in for the score's {route.stands_for} (note {pitch})")
+
     def _hihat_notes(self, routes: dict[int, Route]) -> dict[str, HiHatNotes]:
         """By the target of each hi-hat's pedal."""
         found: dict[str, HiHatNotes] = {}
@@ -81,16 +89,17 @@ class Drummer:
 
 
 def _openness(note: Note, route: Route) -> float | None:
-    """A stroke's word wins over the number, since busk writes the number and a person adds the word."""
-    if route.openness is None or note.openness is None:
+    """The number says only how far: busk wrote it, and a person may since have changed pitch or word."""
+    if not route.openness or not note.openness:
         return route.openness
     return route.openness if {"open", "half", "closed"} & set(note.articulations) else note.openness
 
 
 def _ring_s(note: Note, route: Route) -> float | None:
     """How long a cymbal rings before it is stopped, if it is."""
-    if route.kind not in CYMBALS or route.is_pedal:
+    if route.kind not in CYMBALS or route.is_pedal or route.openness == 0:
         return None
-    if note.choke_s is None and "choke" in note.articulations:
-        return max(note.duration_s, _USUAL_RING_S)
-    return note.choke_s
+    if "choke" in note.articulations:
+        return max(note.duration_s, _USUAL_RING_S) if note.choke_s is None else note.choke_s
+    # On a row that was an open hi-hat's, the time was the foot's, and asks nothing of a hand.
+    return None if note.openness and route.kind != "hihat" else note.choke_s

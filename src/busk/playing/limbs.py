@@ -53,7 +53,7 @@ class Limbs:
             limb, fate = self._notes[index].limb, self._fates[index]
             sides = self._pair.sides[self._pair.index[fate.target]]
             if not sides:
-                fate.give_up("unplayable", f"{fate.target} is out of reach")
+                fate.give_up("unplayable", f"{fate.target} {reasons.OUT_OF_REACH}")
             elif limb and all(self._pair.limbs[side] != limb for side in sides):
                 fate.give_up(
                     "unplayable", f"the written {reasons.LIMB_NAMES[limb]} cannot play {fate.target}"

@@ -27,8 +27,8 @@ def plan_score(
 
 
 def _share_parts(score: Score, stations: list[Station]) -> dict[str, list[int]]:
-    """Each player's notes. The first player takes the parts that nobody has asked for."""
-    players = {
+    """Each player's notes. A part that nobody asks for goes to its namesake, or else to the first."""
+    players = {station.name.casefold(): station.name for station in reversed(stations)} | {
         station.player.part.casefold(): station.name for station in reversed(stations) if station.player.part
     }
     shares: dict[str, list[int]] = {station.name: [] for station in stations}

@@ -7,6 +7,7 @@ from busk.playing.search import Task
 from busk.score.score import Note
 
 LIMB_NAMES = {"RH": "right hand", "LH": "left hand", "RF": "right foot", "LF": "left foot"}
+OUT_OF_REACH = "is out of reach"
 TOGETHER_S = 0.030  # notes this close are one chord
 
 
@@ -21,6 +22,12 @@ def clash(task: Task, by_side: tuple[list[Task], list[Task]], pair: Pair) -> str
     if sum(abs(rival.time_s - task.time_s) <= TOGETHER_S for rival in rivals.values()) == 2:
         limbs = "hands" if pair.are_hands else "feet"
         return f"{pieces[0]}, {pieces[1]} and {own} need three {limbs}; {own} is left out"
+    for side, rival in rivals.items():
+        if task.is_written and rival.is_written and abs(rival.time_s - task.time_s) <= TOGETHER_S:
+            return (
+                f"the {LIMB_NAMES[pair.limbs[side]]} is written both for {own} and for {pieces[0]} "
+                f"{_apart(rival.time_s - task.time_s)}; change or empty the limb of one"
+            )
     busy = [
         f"the {LIMB_NAMES[pair.limbs[side]]} is on {piece} {_apart(rival.time_s - task.time_s)}"
         for (side, rival), piece in zip(rivals.items(), pieces, strict=True)

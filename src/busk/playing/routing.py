@@ -30,6 +30,7 @@ class Route(NamedTuple):
     kind: str = ""  # of the target's piece
     openness: float | None = None  # of the hi-hat, for a stick's note on it
     is_stand_in: bool = False
+    stands_for: str = ""  # the sound that was asked for, where the kit lacks it
 
     @property
     def is_pedal(self) -> bool:
@@ -70,7 +71,8 @@ class Router:
                 piece = pieces[round(sound.rank * (len(pieces) - 1))]
                 is_exact = kind == sound.kind and not sound.is_stand_in
                 reason = "" if is_exact else f"the kit has no {sound.name}, and {piece} is nearest"
-                return self._articulate(self._station.targets[f"{piece}_{point}"], reason, sound, note)
+                route = self._articulate(self._station.targets[f"{piece}_{point}"], reason, sound, note)
+                return route if is_exact else route._replace(stands_for=sound.name)
         return Route(None, f"the kit has no {sound.name}, and nothing like it")
 
     def _articulate(self, target: Target, reason: str, sound: Sound, note: Note) -> Route:

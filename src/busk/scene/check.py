@@ -2,6 +2,7 @@
 
 import math
 import re
+from itertools import combinations
 
 from busk.core.errors import BuskError, suggest
 from busk.core.text import printable
@@ -10,6 +11,7 @@ from busk.scene.scene import Scene
 
 _DEEPEST = 100  # carriers under one piece
 _MOST_PIECES, _MOST_PLAYERS, _MOST_HIT_POINTS = 200, 16, 32  # each piece is thousands of modes to simulate
+_LEAST_APART_M = 0.5  # between two thrones: a body's width
 # Animation tools rename nodes that have dots, spaces or slashes, and a dot would split a `--set` name.
 _NAME = re.compile(r"[^\W_][\w-]{0,39}")
 _RESERVED = re.compile(r"listener|(tip|target)(_.*)?")
@@ -28,6 +30,9 @@ def check_scene(scene: Scene, place: str) -> None:
             for point_name, point in piece.hit_points.items():
                 _check_hit_point(piece, point_name, point, f"{name}.hit_points.{point_name}")
         _check_targets(scene)
+        _check_seats(scene)
+        for name in scene.pieces:
+            _check_place(scene, name)
     except _FaultError as fault:
         raise BuskError(f"{place}: {fault}") from None
 
@@ -84,6 +89,28 @@ def _check_owners(scene: Scene, name: str) -> None:
         if len(chain) > _DEEPEST:
             raise _FaultError(f"{name} is on a chain of over {_DEEPEST} carriers. Mount it nearer the floor.")
         chain.append(carrier)
+
+
+def _check_seats(scene: Scene) -> None:
+    for (first, one), (second, other) in combinations(scene.players.items(), 2):
+        if math.dist(one.position_m, other.position_m) < _LEAST_APART_M:
+            x_m, y_m, z_m = one.position_m
+            raise _FaultError(
+                f"{first} and {second} sit on the same spot. Put them at least {_LEAST_APART_M:g} m apart: "
+                f"under [players.{second}], write position_m = [{x_m + 2.5:g}, {y_m:g}, {z_m:g}]. "
+                "Their pieces move with them."
+            )
+
+
+def _check_place(scene: Scene, name: str) -> None:
+    piece = scene.pieces[name]
+    while piece.on and not any(piece.position_m):
+        piece = scene.pieces[piece.on]
+    if scene.pieces[name].face() and not any(piece.position_m):
+        raise _FaultError(
+            f"{name} has no position, and would lie on the floor under its player. Under [pieces.{name}], "
+            "write one such as position_m = [0, 0.55, 0.7]: metres to their right, ahead and up."
+        )
 
 
 def _check_hit_point(piece: Piece, name: str, point: HitPoint, key: str) -> None:

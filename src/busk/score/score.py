@@ -40,6 +40,9 @@ class Note(Struct, frozen=True, kw_only=True, gc=False):
     choke_s: float | None = (
         None  # how long it rings until a hand grabs the cymbal, or the foot shuts the hi-hat
     )
+    # What a table's row says became of it. Neither is obeyed; they are kept to notice an edit.
+    target: str = ""
+    player: str = ""
 
 
 @dataclass(frozen=True, kw_only=True)

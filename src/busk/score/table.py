@@ -124,6 +124,8 @@ def _note(row: dict[str, str]) -> Note:
         articulations=articulations,
         openness=_number(row, "openness", 0, 1, "a number from 0 (shut) to 1 (wide open)"),
         choke_s=_seconds(row, "choke_s"),
+        target=row.get("target", ""),
+        player=row.get("player", ""),
     )
 
 
