@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal, get_args
 
 from busk.api.matching import WINDOW_S, Matches, miss_m
-from busk.api.request import Prepared, Request, check_number, check_word, input_paths, prepare
+from busk.api.request import Prepared, Request, check_number, check_progress, check_word, input_paths, prepare
 from busk.api.results import FilePath, Plan, Take
 from busk.core.errors import BuskError
 from busk.core.units import SAMPLE_RATE_HZ
@@ -78,6 +78,7 @@ def play(
     """
     check_number("--lead-in", lead_in_s, 0, _LONGEST_LEAD_IN_S)
     check_word("--motion", motion, get_args(Motion))
+    check_progress(progress)
     prepared = prepare(
         Request(
             source=source,
