@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, get_args
+from typing import TYPE_CHECKING, Any, Literal, get_args
 
 from busk.api.matching import WINDOW_S, Matches, miss_m
 from busk.api.request import Prepared, Request, check_number, check_progress, check_word, input_paths, prepare
@@ -97,7 +97,7 @@ def play(
         station = performance.station
         matches.add(station, prepared.plan.strokes[station.name], performance.contacts, start_s)
     rows, duration_s = _measured_rows(prepared, matches, start_s), len(recording.audio) / SAMPLE_RATE_HZ
-    report = prepared.report(rows) | {
+    report: dict[str, Any] = prepared.report(rows) | {
         **{f"{sort}_contacts": matches.others[sort] for sort in ("extra", "ornament", "buzz", "closing")},
         "motion": motion,
         "duration_s": duration_s,
