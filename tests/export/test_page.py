@@ -151,7 +151,7 @@ def test_the_time_alone_decides_the_pose(page):
 def test_it_stops_at_the_end_unless_it_loops(page):
     go(page, f"t={DURATION_S - 0.3}")
     page.keyboard.press("Space")
-    expect(page.locator("#elapsed")).to_have_text("0:30.0")
+    expect(page.locator("#elapsed")).to_have_text("0:30.00")
     expect(page.get_by_role("button", name="Play")).to_be_visible()
     page.get_by_role("button", name="Loop").click()
     go(page, f"t={DURATION_S - 0.2}")
@@ -170,6 +170,9 @@ def test_the_timeline_and_the_keys_move_the_clock(page):
     for key in ("Home", "ArrowRight", "ArrowRight", "ArrowLeft", "."):
         page.keyboard.press(key)
     assert position_s(page) == pytest.approx(1.01)
+    expect(page.locator("#elapsed")).to_have_text("0:01.01")
+    page.keyboard.press("End")
+    assert position_s(page) == pytest.approx(DURATION_S)
 
 
 def test_mute_silences_the_output(page):

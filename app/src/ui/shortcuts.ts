@@ -21,6 +21,7 @@ export function listenForShortcuts(transport: Transport, viewer: Viewer, help: H
     [",", () => step(-FRAME_S)],
     [".", () => step(FRAME_S)],
     ["home", () => transport.seek(0)],
+    ["end", () => step(transport.durationS)],
     ["l", () => transport.set({ loops: !transport.options.loops })],
     ["m", () => transport.set({ isMuted: !transport.options.isMuted })],
     ["shift arrowleft", () => viewer.rig.nudge(-TURN_RAD, 0)],
@@ -48,5 +49,5 @@ export function listenForShortcuts(transport: Transport, viewer: Viewer, help: H
 /** Space presses a button that has the focus, and the volume slider keeps its arrows. */
 function belongsToControl({ target, key }: KeyboardEvent): boolean {
   if (target instanceof HTMLButtonElement) return key === " ";
-  return target instanceof HTMLInputElement && target.id === "volume" && /^(Arrow|Home)/.test(key);
+  return target instanceof HTMLInputElement && target.id === "volume" && /^(Arrow|Home|End)/.test(key);
 }

@@ -56,6 +56,6 @@ export class TransportBar {
 }
 
 function clockText(timeS: number): string {
-  const tenths = Math.floor(timeS * 10 + 1e-6);
-  return `${Math.floor(tenths / 600)}:${((tenths % 600) / 10).toFixed(1).padStart(4, "0")}`;
+  const hundredths = Math.floor(timeS * 100 + 1e-6);
+  return `${Math.floor(hundredths / 6000)}:${((hundredths % 6000) / 100).toFixed(2).padStart(5, "0")}`;
 }
