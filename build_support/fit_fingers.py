@@ -2,7 +2,7 @@
 
     python -m build_support.fit_fingers
 
-Run it after changing a grip or the figure. Each pose is a least-squares compromise: named parts of the
+Run it after changing a grip, the figure or the choke. Each pose is a least-squares compromise: parts of the
 skin touch the stick, no skin enters it or another finger, and the joints stay near a pose set by eye.
 """
 
@@ -22,16 +22,15 @@ from busk.core.mesh import Mesh
 from busk.core.pose import Pose, rotate, turn, unit
 from busk.core.units import Array
 
-# Spread, roll and three bends, in degrees: for the thumb, and for the other fingers.
+# Spread, roll and three bends, in degrees: for the thumb, and for the others. An intent may go further.
 LOWEST_DEG = np.array([(-45, -45, -35, -15, -20)] + 4 * [(-22, -12, -25, -8, -5)])
 HIGHEST_DEG = np.array([(45, 45, 50, 60, 60)] + 4 * [(22, 12, 92, 105, 80)])
 # What is as bad as a millimetre between the stick and skin that should touch it.
 DEPTH_M, CROWDING_M, STRAY_RAD = 0.0003, 0.001, np.radians(14)
 FINGER_WIDTH_M = 0.0175
-CHOKE_COCK_RAD, CHOKE_DROP_M = (
-    np.radians(28),
-    0.021,
-)  # the stick's slope, and the fulcrum's height, over a plate
+HEAD_DROP_M = 0.011  # from the fulcrum to the head in a cross-stick, measured on the default snare
+# A choke, as in `playing/stance.py`: the stick's slope over the plate, and from the fulcrum to the edge.
+CHOKE_COCK_RAD, CHOKE_SHORT_M, CHOKE_DROP_M = np.radians(28), 0.02, 0.022
 
 
 @dataclass(frozen=True)
@@ -127,7 +126,8 @@ def fit(hand: Hand, intent: Intent, stick_rad: float, start_rad: Array) -> Array
         rows = faults(flat_rad + 1e-5 * np.eye(26, 25))
         return np.asarray((rows[:-1] - rows[-1]).T / 1e-5)
 
-    bounds = np.radians([LOWEST_DEG, HIGHEST_DEG]).reshape(2, -1)
+    limits_deg = np.minimum(LOWEST_DEG, intent.angles_deg), np.maximum(HIGHEST_DEG, intent.angles_deg)
+    bounds = np.radians(limits_deg).reshape(2, -1)
     start = start_rad.ravel().clip(*bounds)
     best = least_squares(lambda x: faults(x)[0], start, jacobian, bounds, x_scale=0.1, ftol=1e-3, max_nfev=40)
     return np.asarray(best.x.reshape(5, 5))
@@ -148,20 +148,27 @@ def _crowding_m(joints_m: Array) -> Array:
     return np.asarray(np.minimum(apart_m - FINGER_WIDTH_M, 0))
 
 
-def _into_the_drum_m(hand: Hand, points_m: Array) -> Array:
-    """In a cross-stick the stick lies on the drum, so no finger may reach much below it."""
-    down = np.cross(hand.grip.direction, hand.grip.hinge)
-    return np.asarray(np.maximum((points_m - hand.grip.fulcrum_m) @ down - 0.009, 0))
+def _off_the_head_m(hand: Hand, points_m: Array) -> Array:
+    """In a cross-stick the last three fingertips rest on the head, and no skin goes through."""
+    up = np.cross(hand.grip.hinge, hand.grip.direction)
+    heights_m = (points_m - hand.grip.fulcrum_m) @ up + HEAD_DROP_M
+    tips = [hand.patch(f"{finger}3", "any") for finger in FINGERS[2:]]
+    hovers_m = [heights_m[:, tip].min(axis=1) for tip in tips]
+    return np.column_stack([2 * np.minimum(heights_m, 0), *hovers_m])
 
 
 def _off_the_cymbal_m(hand: Hand, points_m: Array) -> Array:
-    """In a choke the stick is cocked up from the plate, whose edge is between the first two fingers."""
+    """In a choke the thumb reaches for the top of the edge, and the first two fingers for its underside."""
     inward = rotate(turn(hand.grip.hinge, -CHOKE_COCK_RAD), hand.grip.direction)
-    offsets_m, up = points_m - hand.grip.fulcrum_m, np.cross(hand.grip.hinge, inward)
-    over_m, under_m = (offsets_m[:, hand.patch(phalanx, "any")] for phalanx in ("index3", "middle3"))
-    gaps_m = [(over_m @ up).min(axis=1) + CHOKE_DROP_M, (under_m @ up).max(axis=1) + CHOKE_DROP_M]
-    shorts_m = [np.minimum((tip_m @ inward).max(axis=1) - 0.045, 0) / 3 for tip_m in (over_m, under_m)]
-    return np.column_stack([*gaps_m, *shorts_m, _thumb_astray_m(hand, points_m)])
+    offsets_m = points_m - hand.grip.fulcrum_m
+    ins_m = offsets_m @ inward - CHOKE_SHORT_M
+    heights_m = offsets_m @ np.cross(hand.grip.hinge, inward) + CHOKE_DROP_M
+    thumb, *under = (hand.patch(f"{finger}3", "any") for finger in FINGERS[:3])
+    faults_m = [heights_m[:, thumb].min(axis=1) - 0.001, ins_m[:, thumb].max(axis=1) / 4]
+    for tip in under:
+        through_m = np.minimum(ins_m[:, tip], heights_m[:, tip] + 0.001).max(axis=1)
+        faults_m += [through_m, (ins_m[:, tip].max(axis=1) - 0.008) / 4]
+    return np.column_stack(faults_m)
 
 
 def _thumb_astray_m(hand: Hand, points_m: Array) -> Array:
@@ -181,15 +188,22 @@ TRADITIONAL = Intent(
     [(0, 0, 0, 10, 10), (0, 0, 30, 48, 25), (6, 0, 22, 34, 18), (0, 0, 55, 65, 40), (0, 0, 60, 70, 42)],
     {"index2": ("any", 0.3), "middle3": ("any", 0.2), "ring2": ("any", 0.25), "thumb2": ("any", 0.5)},
 )
+# The knuckles are so near the head that the fingers can only arch by bending back at them.
 FLAT = Intent(
-    [(0, 0, 5, 5, 5), (0, 0, -15, 12, 8), (3, 0, -15, 0, 0), (8, 0, -18, 0, 0), (12, 0, -18, 0, 0)],
-    {"thumb3": ("any", 0.6)},
-    _into_the_drum_m,
+    [
+        (-18, -8, 6, 8, 0),
+        (3, 0, -36, 48, 28),
+        (19, 0, -40, 33, 20),
+        (26, 0, -42, 29, 17),
+        (30, 0, -42, 24, 14),
+    ],
+    {"thumb3": ("any", 1), "index3": ("any", 1)},
+    _off_the_head_m,
 )
-# The back fingers keep the stick with the thumb, while the first two reach past it for the cymbal.
+# The back fingers keep the stick against the palm, while the rest of the hand closes on the cymbal.
 PINCHING = Intent(
-    [(0, 0, 10, 5, 0), (0, 0, 12, 30, 15), (0, 0, 22, 40, 22), *MATCHED.angles_deg[3:]],
-    {"thumb3": ("any", 1), "ring3": ("pad", 0.4), "little3": ("pad", 0.2)},
+    [(-18, -8, 14, 8, 5), (-10, 0, 8, 32, 20), (8, 0, 8, 38, 23), *MATCHED.angles_deg[3:]],
+    {"ring3": ("pad", 0.4), "little3": ("pad", 0.2)},
     _off_the_cymbal_m,
 )
 # Held from below, a stick leaves only the last two fingers free to lie on a drum or to reach a cymbal.

@@ -17,6 +17,7 @@ from busk.scene.load import load_scene
 from busk.scene.scene import Player
 
 GIVE_M = 0.002  # flesh yields this much; the skin's facets are that coarse too
+HEAD_DROP_M = 0.011  # from the fulcrum to the snare's head in a cross-stick
 SETUPS = {("RH", "traditional"): "left"}
 EVERY_GRIP = [(hand, style) for hand in HANDS for style in ("matched", "traditional")]
 # (time, stick's angle in degrees, opening, pinch), held through the recording's first second and a half
@@ -71,6 +72,27 @@ def test_a_matched_grip_at_rest_has_every_finger_on_the_stick_and_the_palm_clear
     gaps = gaps_m(hand, "matched", 1.0)
     assert max(gaps[finger] for finger in FINGERS) < GIVE_M
     assert gaps["palm"] > 0
+
+
+@pytest.mark.parametrize("hand", HANDS)
+def test_a_cross_stick_is_held_by_thumb_and_index_with_the_other_fingertips_on_the_head(hand):
+    glb, figure, gaps = exported(hand, "matched"), load_figure(), gaps_m(hand, "matched", 1.2)
+    assert max(gaps["thumb"], gaps["index"]) < GIVE_M
+    hold, skin = grip(figure.skeleton, hand, "matched"), figure.meshes["skin"]
+    x, y, z = np.cross(hold.hinge, hold.direction)
+    up = glb.matrix(f"hand_{hand[0]}", 1.2)[:3, :3] @ [x, z, -y]
+    offsets_m = glb.triangles_m("figure", 1.2, "skin") - glb.position_m(f"stick_{hand}", 1.2)
+    heights_m = (offsets_m @ up).min(axis=1) + HEAD_DROP_M
+    owners = np.array(figure.skeleton.names)[skin.bones[skin.triangles[:, 0], 0]]
+    lowest_m = [heights_m[owners == f"{finger}3_{hand[0]}"].min() for finger in FINGERS]
+    assert min(lowest_m) > -GIVE_M
+    assert max(lowest_m[2:]) < GIVE_M
+
+
+@pytest.mark.parametrize("hand", HANDS)
+def test_the_back_fingers_keep_the_stick_in_a_choke(hand):
+    gaps = gaps_m(hand, "matched", 1.6)
+    assert max(gaps["ring"], gaps["little"]) < GIVE_M
 
 
 @pytest.mark.parametrize(("hand", "style"), EVERY_GRIP)
