@@ -29,8 +29,8 @@ HIGHEST_DEG = np.array([(45, 45, 50, 60, 60)] + 4 * [(22, 12, 92, 105, 80)])
 DEPTH_M, CROWDING_M, STRAY_RAD = 0.0003, 0.001, np.radians(14)
 FINGER_WIDTH_M = 0.0175
 HEAD_DROP_M = 0.011  # from the fulcrum to the head in a cross-stick, measured on the default snare
-# A choke, as in `playing/stance.py`: the stick's slope over the plate, and from the fulcrum to the edge.
-CHOKE_COCK_RAD, CHOKE_SHORT_M, CHOKE_DROP_M = np.radians(28), 0.02, 0.022
+# A choke, as in `playing/stance.py`: the stick's slope over the plate, and the fulcrum's height over the edge.
+CHOKE_COCK_RAD, CHOKE_DROP_M = np.radians(28), 0.022
 
 
 @dataclass(frozen=True)
@@ -161,7 +161,7 @@ def _off_the_cymbal_m(hand: Hand, points_m: Array) -> Array:
     """In a choke the thumb reaches for the top of the edge, and the first two fingers for its underside."""
     inward = rotate(turn(hand.grip.hinge, -CHOKE_COCK_RAD), hand.grip.direction)
     offsets_m = points_m - hand.grip.fulcrum_m
-    ins_m = offsets_m @ inward - CHOKE_SHORT_M
+    ins_m = offsets_m @ inward
     heights_m = offsets_m @ np.cross(hand.grip.hinge, inward) + CHOKE_DROP_M
     thumb, *under = (hand.patch(f"{finger}3", "any") for finger in FINGERS[:3])
     faults_m = [heights_m[:, thumb].min(axis=1) - 0.001, ins_m[:, thumb].max(axis=1) / 4]

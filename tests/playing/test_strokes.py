@@ -101,6 +101,16 @@ def test_a_choke_stops_a_crash_without_striking_it():
     assert level_db(choked, 1.3, 1.5) < level_db(free, 1.3, 1.5) - 25
 
 
+@pytest.mark.parametrize("piece", ["crash1", "crash2", "splash", "china", "ride"])
+def test_a_hand_grabs_the_cymbal_that_it_has_just_struck_and_touches_nothing_else(piece):
+    strokes = [
+        hit(0.6, "RH", f"{piece}_edge", 120),
+        hit(0.95, "RH", f"{piece}_edge", kind="choke", duration_s=0.3),
+    ]
+    strokes.append(hit(1.6, "RH", "snare_center"))
+    assert_played(play(strokes).performances[0], strokes)
+
+
 def test_a_cross_stick_is_drier_than_a_hit_and_a_rim_shot_is_brighter():
     takes = {point: play([hit(0.6, "LH", f"snare_{point}", 100)]) for point in ("center", "cross", "rim")}
 

@@ -132,7 +132,7 @@ class Stances:
         own, pose = self._solids[target.piece], np.zeros(N_CHANNELS)
         pose[YAW], pose[PINCH] = self._yaw(own.origin_m), 1.0
         inward = unit(aim(pose[YAW], 0.0) @ own.axes * [1, 1, 0])
-        pose[:3] = own.origin_m + own.axes @ (-inward * (own.face.radius_m + 0.02) + [0, 0, 0.022])
+        pose[:3] = own.origin_m + own.axes @ (-inward * own.face.radius_m + [0, 0, 0.022])
         pose[PITCH] = np.arcsin((own.axes @ inward)[2]) + np.radians(28)
         return Stance(pose=pose, target=target)
 
