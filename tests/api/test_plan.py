@@ -90,3 +90,13 @@ def test_python_refuses_to_overwrite_the_source_too(tmp_path):
     (tmp_path / "x.csv").write_text("time_s,pitch\n0,38\n")
     with pytest.raises(busk.BuskError, match="also an input"):
         busk.plan(tmp_path / "x.csv").save(tmp_path / "x.csv")
+
+
+def test_a_table_carries_its_version_and_a_newer_one_is_refused(tmp_path):
+    path = tmp_path / "table.csv"
+    busk.plan().save(path)
+    header, first, *_ = path.read_text().splitlines()
+    assert (header.split(",")[-1], first.split(",")[-1]) == ("version", "1")
+    path.write_text(f"{header}\n{first[:-1]}2\n")
+    with pytest.raises(busk.BuskError, match=r"line 2.*version.*newer busk"):
+        busk.plan(path)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from busk.core.sheet import protect
 from busk.core.units import Limb
 from busk.playing.plan import Plan, Status
-from busk.score.score import TIME_DECIMALS
+from busk.score.score import TABLE_VERSION, TIME_DECIMALS
 
 
 class NoteRow(NamedTuple):
@@ -32,6 +32,7 @@ class NoteRow(NamedTuple):
     choke_s: float | None
     map: str
     player: str
+    version: int = TABLE_VERSION
 
 
 def planned_rows(plan: Plan) -> list[NoteRow]:

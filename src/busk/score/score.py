@@ -12,6 +12,7 @@ MOST_MEGABYTES = 64
 MOST_NOTES = 1_000_000
 LONGEST_S = 3 * 3600.0
 TIME_DECIMALS = 6  # every time is a whole microsecond, so that a note table holds it exactly
+TABLE_VERSION = 1  # of the note table's format; a table that names none is version 1
 
 DrumMap = Literal["gm", "roland"]
 # How to read a note's number: by a named drum map, by one yet to be worked out, or as a pitch.

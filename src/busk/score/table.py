@@ -12,6 +12,7 @@ from busk.score.score import (
     ARTICULATIONS,
     LONGEST_S,
     MOST_NOTES,
+    TABLE_VERSION,
     TIME_DECIMALS,
     Articulation,
     Note,
@@ -33,6 +34,7 @@ _READ = (
     "openness",
     "choke_s",
     "map",
+    "version",
 )
 _RESULTS = ("target", "status", "reason", "contact_time_s", "contact_speed_m_s", "miss_m", "player")
 _NAMES = {plain_word(name): name for name in _READ + _RESULTS} | {
@@ -107,6 +109,7 @@ def _check_header(header: Header, name: str) -> None:
 
 
 def _note(row: dict[str, str]) -> Note:
+    _number(row, "version", 1, TABLE_VERSION, f"{TABLE_VERSION}; a higher one needs a newer busk")
     time_s, pitch = _seconds(row, "time_s"), _whole(row, "pitch", 0, 127)
     if time_s is None or pitch is None:
         missing = "time_s" if time_s is None else "pitch"
