@@ -106,7 +106,7 @@ def _setups(plan: Plan, stations: list[Station]) -> Iterator[str]:
             yield (
                 f"{plan.score.name}: its limbs look written for a "
                 f"{'right' if station.is_mirrored else 'left'}-handed set-up, and {station.name}.setup is "
-                f'"{station.player.setup}". Empty the limb column, and busk will choose them.'
+                f'"{station.setup}". Empty the limb column, and busk will choose them.'
             )
 
 
@@ -117,6 +117,6 @@ def _is_mirrored(note: Note, fate: Fate, station: Station) -> bool | None:
     is_strong = str(note.limb)[0] == feet_of(station)[0][0]
     if target.touch == "pedal":
         return is_strong != (kind == "kick")
-    if kind == "ride" or (kind == "hihat" and station.player.setup != "open"):
+    if kind == "ride" or (kind == "hihat" and station.setup != "open"):
         return not is_strong
     return True if fate.reason.startswith("the written") else None

@@ -12,6 +12,7 @@ from busk.core.mesh import Mesh
 from busk.core.units import Array
 
 HEIGHT_M, MASS_KG = 1.76, 72.0  # of the figure as it is made
+HAND_SPAN_M = 0.23  # about a man's mean
 # Each part whose length can be set: the joints at its ends, and the bones that stretch with it.
 LIMB_PARTS = {
     "back": ("pelvis", "neck", ("pelvis", "spine1", "spine2", "spine3")),

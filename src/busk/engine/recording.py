@@ -23,6 +23,19 @@ class Contact:
     rebound_m_s: float = 0.0  # of the part that touched, as it left
     angle_deg: float = 0.0  # at which the shaft pointed down at the surface; 0 for a pedal
     peak_force_n: float = 0.0
+    # At a piano the contact is a hammer's on its strings, and the place is that of the finger that threw it.
+    pitch: int = 0
+    finger: int = 0  # 1 the thumb to 5
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class PianoMotion:
+    """Each is a share of its travel, from 0 at rest to 1."""
+
+    keys: Array  # (n_frames, 88) down to the bed
+    hammers: Array  # (n_frames, 88) up to the strings
+    dampers: Array  # (n_frames, 88) clear of the strings
+    pedals: Array  # (n_frames, 3) down, in the order of PIANO_PEDALS
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -49,6 +62,7 @@ class Performance:
     joint_names: tuple[str, ...] = ()
     angle_rad: Array = field(default_factory=lambda: np.empty((0, 0)))  # (n_frames, n_joints)
     torque_n_m: Array = field(default_factory=lambda: np.empty((0, 0)))  # of the muscles; 0 if kinematic
+    piano: PianoMotion | None = None
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

@@ -4,10 +4,25 @@ from busk.instruments.cowbell import Cowbell
 from busk.instruments.cymbals import China, Crash, HiHat, Ride, Splash
 from busk.instruments.drums import Kick, Snare, Tom
 from busk.instruments.own import OwnModel
+from busk.instruments.piano import Piano
 from busk.instruments.piece import Piece, Stand
 from busk.instruments.timpani import Timpano
 
 KINDS: dict[str, type[Piece]] = {
     str(kind.__struct_config__.tag): kind
-    for kind in (Stand, Kick, Snare, Tom, HiHat, Ride, Crash, Splash, China, Cowbell, OwnModel, Timpano)
+    for kind in (
+        Stand,
+        Kick,
+        Snare,
+        Tom,
+        HiHat,
+        Ride,
+        Crash,
+        Splash,
+        China,
+        Cowbell,
+        OwnModel,
+        Timpano,
+        Piano,
+    )
 }

@@ -19,6 +19,8 @@ StrokeKind = Literal[
     "open",  # a hi-hat's pedal has risen to `openness` by `time_s`
     "tune",  # a foot rocks the pedal of `target`'s kettledrum to `tuning`, from `time_s` for `duration_s`
     "preset",  # that pedal is at `tuning` before the piece begins
+    "press",  # `finger` has the hammer of the key `target` strike at `time_s`, and holds it for `duration_s`
+    "pedal",  # a foot has the piano's pedal `target` at `depth` by `time_s`
 ]
 
 
@@ -34,6 +36,9 @@ class Stroke:
     duration_s: float = 0.0
     openness: float = 0.0  # 0 shut to 1 wide open
     tuning: float = 0.0  # 0 a kettledrum's lowest pitch to 1 its highest
+    depth: float = 0.0  # of a piano's pedal: 0 up to 1 down
+    finger: int = 0  # 1 the thumb to 5
+    pitch: int = 0  # of a key
     stroke: MalletStroke = "legato"
     grip: MalletGrip = "german"
     note: int | None = None  # the index of the note that it sounds; None for an ornament or a pedal's move
@@ -46,6 +51,8 @@ class Fate(Struct, kw_only=True, gc=False):
     reason: str = ""  # why it is not played, or how it differs from what was asked
     player: str = ""
     limb: Limb | None = None
+    finger: int | None = None
+    figure: str = ""  # the scale, arpeggio or other figure whose textbook fingering it has
     target: str = ""
     merged_into: int | None = None  # the index of the note whose stroke serves for this one
     openness: float | None = None  # what a stick's note asks of the hi-hat

@@ -50,7 +50,7 @@ _GRAB_S = 0.15  # to or from a choke: a hand that strikes a cymbal is a stick's 
 def hands_of(station: Station) -> tuple[Limb, Limb]:
     """The leading hand first."""
     player = station.player
-    leads_left = player.setup != "right" if player.lead == "auto" else player.lead == "left"
+    leads_left = station.setup != "right" if player.lead == "auto" else player.lead == "left"
     return ("LH", "RH") if leads_left else ("RH", "LH")
 
 
@@ -170,7 +170,7 @@ def _leading_shares(hands: Pair, station: Station) -> list[float]:
     for target in hands.targets:
         share = station.pieces[target.piece].piece.hand_priority
         across_m = _place_m(station, target)[0]
-        is_swapped = station.player.setup == "open" and across_m < _SIDE_BY_SIDE_M
+        is_swapped = station.setup == "open" and across_m < _SIDE_BY_SIDE_M
         shares.append(share if (hands.limbs[0] == strong) != is_swapped else 1 - share)
     return shares
 

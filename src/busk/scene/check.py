@@ -6,11 +6,12 @@ from itertools import combinations
 
 from busk.core.errors import BuskError, suggest
 from busk.core.text import printable
+from busk.instruments.piano import Piano
 from busk.instruments.piece import HitPoint, Piece
 from busk.instruments.timpani import Timpano
 from busk.scene.check_physique import physique_faults
 from busk.scene.mapping import Mapper
-from busk.scene.scene import Scene, Timpanist
+from busk.scene.scene import Pianist, Scene, Timpanist
 
 _DEEPEST = 100  # carriers under one piece
 _MOST_PIECES, _MOST_PLAYERS, _MOST_HIT_POINTS = 200, 16, 32  # each piece is thousands of modes to simulate
@@ -60,7 +61,9 @@ def _check_alone(scene: Scene) -> None:
 
 
 def _check_size(scene: Scene) -> None:
-    if not scene.players or not any(piece.face() for piece in scene.pieces.values()):
+    if not scene.players or not any(
+        piece.face() or isinstance(piece, Piano) for piece in scene.pieces.values()
+    ):
         raise _FaultError(
             'there is nothing to play. Add a table such as [pieces.snare], with kind = "snare".'
         )
@@ -113,9 +116,20 @@ def _check_owners(scene: Scene, name: str) -> None:
         chain.append(carrier)
 
 
+def _owner(scene: Scene, name: str) -> str:
+    return scene.pieces[name].player or next(iter(scene.players))
+
+
 def _check_technique(scene: Scene, name: str) -> None:
-    piece = scene.pieces[name]
-    player = piece.player or next(iter(scene.players))
+    piece, player = scene.pieces[name], _owner(scene, name)
+    pianos = [
+        key for key, each in scene.pieces.items() if isinstance(each, Piano) and _owner(scene, key) == player
+    ]
+    if isinstance(scene.players[player], Pianist) and name != pianos[0]:
+        raise _FaultError(
+            f"{name} belongs to {player}, whose hands are on {pianos[0]}. Add a table such as "
+            f'[players.second], with a position_m, and give {name} player = "second".'
+        )
     if isinstance(scene.players[player], Timpanist) and piece.face() and not isinstance(piece, Timpano):
         raise _FaultError(
             f"{name} belongs to {player}, who plays timpani with mallets. Add a table such as "
@@ -176,9 +190,7 @@ def _check_targets(scene: Scene) -> None:
                 )
         for part, pitch in ((part, pitch) for part, point in points.items() for pitch in point.notes):
             target = f"{name}_{part}"
-            if (
-                first := claims.setdefault((piece.player or next(iter(scene.players)), pitch), target)
-            ) != target:
+            if (first := claims.setdefault((_owner(scene, name), pitch), target)) != target:
                 raise _FaultError(
                     f"{first} and {target} both have {pitch} in their notes. Remove it from one."
                 )

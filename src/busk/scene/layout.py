@@ -8,9 +8,10 @@ import numpy as np
 from busk.body.physique import HEIGHT_M, Physique
 from busk.core.pose import Pose, X, Z, compose, turn
 from busk.core.units import Array, Limb
+from busk.instruments.piano import Piano
 from busk.instruments.piece import HitPoint, Pedal, Piece, Touch
 from busk.instruments.timpani import Timpano
-from busk.scene.scene import Player, Scene, Timpanist
+from busk.scene.scene import AnyPlayer, Pianist, Scene, Timpanist
 
 PEDAL_CONTACT_HEIGHT_M = 0.055  # of the sole under the foot's ball, when the beater or the plates touch
 TUNER_ANKLE_M = (0.29, 0.15)  # of a foot on a kettledrum's pedal: out from the player, and over the floor
@@ -59,7 +60,7 @@ class Station:
     """One player and everything that they play."""
 
     name: str
-    player: Player | Timpanist
+    player: AnyPlayer
     pose: Pose  # the floor under the throne, +y ahead
     pieces: dict[str, Placed]
     targets: dict[str, Target]
@@ -81,13 +82,21 @@ class Station:
         return isinstance(self.player, Timpanist)
 
     @property
+    def piano(self) -> Placed | None:
+        return next((placed for placed in self.pieces.values() if isinstance(placed.piece, Piano)), None)
+
+    @property
+    def setup(self) -> str:
+        return _setup(self.player)
+
+    @property
     def is_mirrored(self) -> bool:
-        return self.player.setup == "left"
+        return self.setup == "left"
 
     @property
     def traditional_hand(self) -> Limb | None:
         """The hand that holds its stick from below."""
-        if self.player.grip != "traditional":
+        if isinstance(self.player, Pianist) or self.player.grip != "traditional":
             return None
         return "RH" if self.is_mirrored else "LH"
 
@@ -103,7 +112,7 @@ def lay_out(scene: Scene) -> list[Station]:
 def _station(scene: Scene, name: str, piece_names: list[str]) -> Station:
     player = scene.players[name]
     pose = Pose(np.array(player.position_m), turn(Z, np.radians(player.turn_deg)))
-    side = -1.0 if player.setup == "left" else 1.0
+    side = -1.0 if _setup(player) == "left" else 1.0
     pieces = {key: _place(scene, key, pose, side) for key in piece_names}
     targets = [
         _target(placed, point_name, point, side)
@@ -128,6 +137,10 @@ def _station(scene: Scene, name: str, piece_names: list[str]) -> Station:
     )
 
 
+def _setup(player: AnyPlayer) -> str:
+    return "right" if isinstance(player, Pianist) else player.setup
+
+
 def _offset_m(scene: Scene, name: str) -> Array:
     """From the player to a piece. A carrier passes on its position and its turn, but not its tilt."""
     offset_m = np.array(scene.pieces[name].position_m)
@@ -143,7 +156,8 @@ def _facing(offset_m: Array) -> float:
 
 def _place(scene: Scene, name: str, seat: Pose, side: float) -> Placed:
     piece, offset_m = scene.pieces[name], _offset_m(scene, name) * [side, 1, 1]
-    heading = seat @ Pose(offset_m, turn(Z, _facing(offset_m) + side * np.radians(piece.turn_deg)))
+    facing_rad = 0.0 if isinstance(piece, Piano) else _facing(offset_m)  # a pianist sits square to the keys
+    heading = seat @ Pose(offset_m, turn(Z, facing_rad + side * np.radians(piece.turn_deg)))
     pose = Pose(heading.position_m, compose(heading.rotation, turn(X, np.radians(piece.tilt_deg))))
     return Placed(name=name, piece=piece, pose=pose, heading=heading)
 

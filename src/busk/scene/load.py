@@ -16,11 +16,12 @@ from busk.instruments.handheld import HANDHELD, Handheld, handheld_kind
 from busk.instruments.piece import HitPoint, Piece
 from busk.scene.check import check_scene
 from busk.scene.parameters import Typed, build, show
-from busk.scene.scene import FORMAT_VERSION, Listener, Player, Scene, Timpanist
+from busk.scene.scene import FORMAT_VERSION, AnyPlayer, Listener, Pianist, Player, Scene, Timpanist
 
 _BUNDLED = Path(__file__).parent / "bundled"
 _MOST_MEGABYTES = 1
 _SECTIONS = ("version", "players", "pieces", "listener")
+_ROLES: dict[str, type[AnyPlayer]] = {"drummer": Player, "timpanist": Timpanist, "pianist": Pianist}
 
 Tables = dict[str, Any]
 
@@ -83,7 +84,7 @@ def _sections(text: str, name: str) -> Tables:
     for table in pieces.values():
         if isinstance(table.get("file"), str):
             table["file"] = _beside(Path(name).parent, table["file"])
-    usual = "timpanist" if any(map(_is_timpano, pieces.values())) else "drummer"
+    usual = _role(list(pieces.values()))
     usual_players: Tables = {} if any(map(_is_handheld, pieces.values())) else {usual: {}}
     players = _tables(tables.get("players") or usual_players, f"{name}: players")
     for table in players.values():
@@ -134,11 +135,14 @@ def _override(tables: Tables, key: str, value: object, place: str) -> None:
 def _scene(tables: Tables, name: str, place: str) -> Scene:
     pieces = [(key, table, f"{place}: {printable(key)}") for key, table in tables["pieces"].items()]
     first = next(iter(tables["players"]), "")
-    timpanists = [table.get("player") or first for _, table, _ in pieces if _is_timpano(table)]
+    roles = {
+        key: _role([table for _, table, _ in pieces if (table.get("player") or first) == key])
+        for key in tables["players"]
+    }
     scene = Scene(
         name=name,
         players={
-            key: _player(table, f"{place}: {printable(key)}", has_timpani=key in timpanists)
+            key: build(_ROLES[roles[key]], table, f"{place}: {printable(key)}")
             for key, table in tables["players"].items()
         },
         pieces={key: _piece(table, at) for key, table, at in pieces if not _is_handheld(table)},
@@ -153,12 +157,10 @@ def _is_handheld(table: Tables) -> bool:
     return str(table.get("kind")) in HANDHELD
 
 
-def _player(table: Tables, place: str, *, has_timpani: bool) -> Player | Timpanist:
-    return build(Timpanist, table, place) if has_timpani else build(Player, table, place)
-
-
-def _is_timpano(table: Tables) -> bool:
-    return table.get("kind") == "timpano"
+def _role(pieces: list[Tables]) -> str:
+    """What the player of these pieces is."""
+    kinds = [table.get("kind") for table in pieces]
+    return "pianist" if "piano" in kinds else "timpanist" if "timpano" in kinds else "drummer"
 
 
 def _handheld(table: Tables, place: str) -> Handheld:

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from busk.body.physique import HEIGHT_M, MASS_KG
+from busk.body.physique import HAND_SPAN_M, HEIGHT_M, MASS_KG
 from busk.core.techniques import Dynamic, MalletGrip, MalletStroke, Spot
 from busk.instruments.handheld.base import Handheld
 from busk.instruments.piece import Angle, Piece, Position, Share
@@ -70,6 +70,19 @@ class Timpanist(Musician, frozen=True, kw_only=True):
         )
 
 
+class Pianist(Musician, frozen=True, kw_only=True):
+    """One who sits at a piano."""
+
+    seat_height_m: Annotated[float, Meta(ge=0.35, le=0.75)] = 0.49
+    # From the thumb's tip to the little finger's, spread wide. An octave takes 0.19, and a tenth 0.23.
+    hand_span_m: Annotated[float, Meta(ge=0.15, le=0.28)] = HAND_SPAN_M
+    expression: Annotated[float, Meta(ge=0, le=2)] = 1.0  # how far a notated score is voiced and phrased
+    rubato: Share = 0.0  # how freely a notated score's time is bent
+
+
+AnyPlayer = Player | Timpanist | Pianist
+
+
 class Listener(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
     position_m: Position = (0.0, -0.1, 1.35)  # the drummer's ears
     turn_deg: Angle = 0.0  # with none, facing +y
@@ -80,7 +93,7 @@ class Listener(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
 @dataclass(frozen=True, kw_only=True)
 class Scene:
     name: str  # the bundled scene's name or the file's path, for messages
-    players: dict[str, Player | Timpanist]
+    players: dict[str, AnyPlayer]
     pieces: dict[str, Piece]
     listener: Listener
     # An instrument that follows a hand's path. A scene has one of these, or else players and their pieces.

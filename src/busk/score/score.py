@@ -6,6 +6,7 @@ from typing import Literal, get_args
 
 from msgspec import Struct
 
+from busk.core.keyboard import PianoPedal
 from busk.core.techniques import Dynamic, MalletGrip, Spot
 from busk.core.units import Limb
 from busk.score.tempo import TempoMap
@@ -48,6 +49,8 @@ class Note(Struct, frozen=True, kw_only=True, gc=False):
     grip: MalletGrip | None = None
     spot: Spot | None = None
     dynamic: Dynamic | None = None  # where a word gave the velocity
+    staff: int = 0  # 1 or 2 where the source shows a right hand's notes or a left's; a hint, unlike `limb`
+    element: int = -1  # which `<note>` of a MusicXML file it came from, counted from 0 in the file's order
     # What a table's row says became of it. Neither is obeyed; they are kept to notice an edit.
     target: str = ""
     player: str = ""
@@ -67,6 +70,7 @@ class Score:
     notes: list[Note]  # in time order
     tempo_map: TempoMap | None = None  # a note table and a file in SMPTE time have none
     hihat_controller: Controller = field(default_factory=Controller)
+    pedals: dict[str, dict[PianoPedal, Controller]] = field(default_factory=dict)  # by part
     programs: dict[str, int] = field(default_factory=dict)  # General MIDI's, from 0, by pitched part
     remarks: tuple[str, ...] = ()  # what the reader had to guess or leave out
 
