@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from busk.api.results import FilePath
+from busk.api.suiting import scene_for
 from busk.capture.read import is_capture
 from busk.core.errors import BuskError
 from busk.core.text import decode, read_bytes
 from busk.instruments.handheld import HANDHELD, handheld_kind
-from busk.playing.timpani.parts import is_for_timpani
 from busk.scene.load import bundled_scenes, load_scene, scene_path
 from busk.scene.scene import Scene, Timpanist
 from busk.score.path_table import columns_named, find_path_header
@@ -64,8 +64,8 @@ def open_source(
     if len(kinds := _kinds_that_follow(data) or [_USUAL_SCENE]) > 1:
         raise BuskError(f"{name} is a hand's path that would suit several instruments. {_choose(kinds)}")
     kind, score = kinds[0], parse_score(data, name) if kinds == [_USUAL_SCENE] else None
-    if score and not is_drums and is_for_timpani(score):
-        kind, score = "timpani", None
+    if score and not is_drums and (kind := scene_for(score)) != _USUAL_SCENE and not score.programs:
+        score = None  # a table's numbers mean something else there
     remarks = [f"Chose the scene {kind}; --on names another."]
     return Source(name=name, data=data, scene=load_scene(kind, overrides), remarks=remarks, score=score)
 

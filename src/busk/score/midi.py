@@ -1,4 +1,4 @@
-"""A MIDI file as a score: its notes, which of them are drums, the hi-hat's pedal and the chokes."""
+"""A MIDI file as a score: its notes, which of them are drums, the pedals and the chokes."""
 
 import re
 from collections import defaultdict, deque
@@ -9,13 +9,26 @@ import numpy as np
 from msgspec.structs import replace
 
 from busk.core.errors import BuskError
+from busk.core.keyboard import PianoPedal
 from busk.core.text import decode, printable
 from busk.score import smf
 from busk.score.midi_clock import Clock
-from busk.score.score import LONGEST_S, TIME_DECIMALS, Controller, Note, Score
+from busk.score.midi_hands import staves_of_tracks
+from busk.score.score import (
+    LONGEST_S,
+    PIANO_PROGRAMS,
+    TIME_DECIMALS,
+    Controller,
+    Note,
+    PedalMoves,
+    Pedals,
+    Score,
+    pedals_of,
+)
 
 _DRUM_CHANNEL = 9  # General MIDI's channel 10
 _BANK, _FOOT = 0, 4  # controller numbers
+_PIANO_PEDALS: dict[int, PianoPedal] = {64: "sustain", 66: "sostenuto", 67: "soft"}
 _GM2_DRUM_BANK, _XG_DRUM_BANK = 120, 127
 _XG_ON = re.compile(rb"\x43[\x10-\x1f]\x4c\x00\x00\x7e")
 _GS_RHYTHM_PART = re.compile(rb"\x41.\x42\x12\x40([\x10-\x1f])\x15[\x01\x02]", re.DOTALL)
@@ -25,8 +38,8 @@ _RINGING_S = 8.0  # a grab later than this has nothing left to choke
 _DRUM_NAME = re.compile(
     r"(?<!steel )(?<!steel)drum|\bkit\b|snare|hi.?hat|schlagzeug|bater[ií]a|batteri[ae]", re.I
 )
-_GROOVE_NOTES = {22, 26, 35, 36, 37, 38, 40, 42, 44, 46, 51}  # kick, snare, hi-hat and ride
-_KIT_NOTES = _GROOVE_NOTES | set(range(35, 60))
+GROOVE_NOTES = {22, 26, 35, 36, 37, 38, 40, 42, 44, 46, 51}  # kick, snare, hi-hat and ride
+KIT_NOTES = GROOVE_NOTES | set(range(35, 60))
 _DRUM_NOTE_S = 0.26  # editors give a drum's note an eighth at 120 beats a minute, or less
 
 
@@ -38,6 +51,7 @@ class _Part:
     channel: int
     notes: list[Note] = field(default_factory=list)
     foot: list[tuple[float, int]] = field(default_factory=list)
+    pedals: list[tuple[PianoPedal, float, int]] = field(default_factory=list)
     grabs: dict[int, float] = field(default_factory=dict)  # from a note's index to how long it rang
     bank: int = 0
     program: int = 0
@@ -48,6 +62,8 @@ def read_midi(data: bytes, name: str) -> Score:
     clock = Clock(midi, name)
     parts = [part for index, track in enumerate(midi.tracks) for part in _parts(track, index, clock)]
     drums, remarks = _find_drums(parts, midi, name)
+    pitched = [part for part in parts if part.notes and id(part) not in drums]
+    _mark_staves(pitched, parts)
     notes = [note for part in parts for note in (_drum_notes(part) if id(part) in drums else part.notes)]
     notes.sort(key=lambda note: note.time_s)
     if notes and notes[-1].time_s > LONGEST_S:
@@ -66,15 +82,39 @@ def read_midi(data: bytes, name: str) -> Score:
         hihat_controller=Controller(
             time_s=[time_s for time_s, _ in foot], value=[value for _, value in foot]
         ),
-        programs={part.name: part.program for part in parts if part.notes and id(part) not in drums},
+        pedals=_pedals(pitched, parts),
+        programs={part.name: part.program for part in pitched},
         remarks=remarks,
     )
+
+
+def _mark_staves(pitched: list[_Part], parts: list[_Part]) -> None:
+    others = {part.channel for part in parts if part.program not in PIANO_PROGRAMS}
+    pianos = [part for part in pitched if part.channel not in others]
+    for part, staff in zip(pianos, staves_of_tracks([part.notes for part in pianos]), strict=True):
+        if staff:
+            part.notes = [replace(note, staff=staff) for note in part.notes]
+
+
+def _pedals(pitched: list[_Part], parts: list[_Part]) -> Pedals:
+    """A pedal acts on its whole channel, whichever track it was put in."""
+    names: dict[int, str] = {}
+    for part in pitched:
+        names.setdefault(part.channel, part.name)
+    moves: PedalMoves = {}
+    for part in parts:
+        for pedal, time_s, value in part.pedals if part.channel in names else ():
+            if time_s <= LONGEST_S:
+                moves.setdefault(names[part.channel], {}).setdefault(pedal, []).append((time_s, value))
+    return pedals_of(moves)
 
 
 def _parts(track: smf.Track, index: int, clock: Clock) -> list[_Part]:
     packed = np.frombuffer(track.messages, np.int64)
     kinds, channels, firsts = packed >> 16 & 0xF0, packed >> 16 & 0x0F, packed >> 8 & 0xFF
-    is_used = (kinds <= smf.PROGRAM) & ((kinds != smf.CONTROLLER) | (firsts == _BANK) | (firsts == _FOOT))
+    is_used = (kinds <= smf.PROGRAM) & (
+        (kinds != smf.CONTROLLER) | np.isin(firsts, [_BANK, _FOOT, *_PIANO_PEDALS])
+    )
     title = next(
         (printable(decode(content)) for _, kind, content in track.metas if kind == smf.TRACK_NAME), ""
     )
@@ -108,6 +148,8 @@ def _follow(part: _Part, times_s: list[float], messages: list[int], end_s: float
             part.grabs[index] = _span_s(onsets[index][0], time_s)
         elif kind == smf.CONTROLLER and key == _FOOT:
             part.foot.append((time_s, value))
+        elif kind == smf.CONTROLLER and key in _PIANO_PEDALS:
+            part.pedals.append((_PIANO_PEDALS[key], time_s, min(value, 127)))
         elif kind == smf.CONTROLLER:
             part.bank = value
         elif kind == smf.PROGRAM:
@@ -164,8 +206,8 @@ def _is_plainly_drums(part: _Part, has_instrument: bool) -> bool:
         return sum(note.pitch in pitches for note in part.notes) / len(part.notes)
 
     if _DRUM_NAME.search(part.name):
-        return share(_KIT_NOTES) > 0.5
-    if has_instrument or share(_KIT_NOTES) < 0.95 or share(_GROOVE_NOTES) < 0.6:
+        return share(KIT_NOTES) > 0.5
+    if has_instrument or share(KIT_NOTES) < 0.95 or share(GROOVE_NOTES) < 0.6:
         return False
     is_groove = all(share(pitches) for pitches in ({35, 36}, {37, 38, 40}, {22, 26, 42, 46, 51}))
     return is_groove or median(note.duration_s for note in part.notes) <= _DRUM_NOTE_S

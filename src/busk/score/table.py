@@ -18,9 +18,12 @@ from busk.score.score import (
     Articulation,
     Note,
     NoteMap,
+    PedalMoves,
     Score,
     UsualMap,
+    pedals_of,
 )
+from busk.score.table_cells import CellError, read_pedals, read_strikes
 
 Word = TypeVar("Word", bound=str)
 
@@ -38,10 +41,13 @@ _READ = (
     "grip",
     "spot",
     "dynamic",
+    "staff",
+    "strikes",
+    "pedals",
     "map",
     "version",
 )
-_RESULTS = ("target", "status", "reason", "contact_time_s", "contact_speed_m_s", "miss_m", "player")
+_RESULTS = ("target", "status", "reason", "figure", "contact_time_s", "contact_speed_m_s", "miss_m", "player")
 _NAMES = {plain_word(name): name for name in _READ + _RESULTS} | {
     "time": "time_s",
     "duration": "duration_s",
@@ -82,10 +88,6 @@ _RIVALS = (  # a note has at most one of each group
 )
 
 
-class _CellError(Exception):
-    """What is wrong with a cell, and the cure."""
-
-
 def find_note_header(text: str) -> Header | None:
     return find_header(text, _NAMES)
 
@@ -100,10 +102,13 @@ def read_table(text: str, header: Header, name: str, usual_map: UsualMap) -> Sco
     if text.count("\n") > MOST_NOTES and len(re.findall(r"(?m)^[^\w\n]*\w", text)) > MOST_NOTES + header.line:
         raise BuskError(f"{name}: over the limit of {MOST_NOTES:,} notes. Split the piece.")
     notes, marks = [], DecimalMarks(name, "time_s")
+    moves: PedalMoves = {}
     for line, row in read_rows(text, header, name):
         try:
             notes.append(_note(row, usual_map))
-        except _CellError as error:
+            if "pedals" in row:
+                read_pedals(row["pedals"], notes[-1], moves)
+        except CellError as error:
             raise BuskError(f"{name}, line {line}: {error}") from None
         marks.see(line, row["time_s"])
     marks.check()
@@ -113,7 +118,7 @@ def read_table(text: str, header: Header, name: str, usual_map: UsualMap) -> Sco
         for column in header.columns
         if column and column not in _READ + _RESULTS
     )
-    return Score(name=name, notes=notes, remarks=remarks)
+    return Score(name=name, notes=notes, pedals=pedals_of(moves), remarks=remarks)
 
 
 def _check_header(header: Header, name: str) -> None:
@@ -131,7 +136,7 @@ def _note(row: dict[str, str], usual_map: UsualMap) -> Note:
     time_s, pitch = _seconds(row, "time_s"), _pitch(row)
     if time_s is None or pitch is None:
         missing = "time_s" if time_s is None else "pitch"
-        raise _CellError(f"{missing} is empty. Fill it in or delete the row; is the file cut off?")
+        raise CellError(f"{missing} is empty. Fill it in or delete the row; is the file cut off?")
     articulations = _articulations(row["stroke"]) if "stroke" in row else ()
     part = unprotect(row["part"]) if "part" in row else ""
     note_map = _word("map", row["map"], _MAPS) if "map" in row else usual_map(part)
@@ -150,6 +155,8 @@ def _note(row: dict[str, str], usual_map: UsualMap) -> Note:
         spot=_word("spot", row["spot"], _SPOTS) if "spot" in row else None,
         dynamic=dynamic,
         finger=_whole(row, "finger", 1, 5),
+        staff=_whole(row, "staff", 1, 2) or 0,
+        strikes=read_strikes(row["strikes"], pitch) if "strikes" in row else (),
         articulations=articulations,
         openness=_number(row, "openness", 0, 1, "a number from 0 (shut) to 1 (wide open)"),
         choke_s=_seconds(row, "choke_s"),
@@ -163,7 +170,7 @@ def _number(row: dict[str, str], column: str, low: float, high: float, wanted: s
         return None
     value = parse_number(row[column].removesuffix("s") if column.endswith("_s") else row[column])
     if not low <= value <= high:
-        raise _CellError(f'{column} is "{printable(row[column], most=40)}". Give {wanted}.')
+        raise CellError(f'{column} is "{printable(row[column], most=40)}". Give {wanted}.')
     return value
 
 
@@ -178,7 +185,7 @@ def _whole(row: dict[str, str], column: str, low: int, high: int, other: str = "
     value = parse_number(row[column])
     if not (low <= value <= high and value.is_integer()):
         wanted = f"a whole number from {low} to {high}{other}"
-        raise _CellError(f'{column} is "{printable(row[column], most=40)}". Give {wanted}.')
+        raise CellError(f'{column} is "{printable(row[column], most=40)}". Give {wanted}.')
     return int(value)
 
 
@@ -195,7 +202,7 @@ def _word(column: str, cell: str, meanings: Mapping[str, Word]) -> Word:
     if meaning := meanings.get(cell.lower()) or meanings.get(plain_word(cell)):
         return meaning
     choices = dict.fromkeys(meanings.values())
-    raise _CellError(f'there is no {column} "{printable(cell, most=40)}". {suggest(cell, choices)}')
+    raise CellError(f'there is no {column} "{printable(cell, most=40)}". {suggest(cell, choices)}')
 
 
 def _limb(cell: str, *, is_pedal: bool) -> Limb:
@@ -209,7 +216,7 @@ def _articulations(cell: str) -> tuple[Articulation, ...]:
     found = tuple(dict.fromkeys(_word("stroke", word, _STROKES) for word in words))
     for rivals in _RIVALS:
         if len(both := [word for word in found if word in rivals]) > 1:
-            raise _CellError(f'a stroke cannot be both "{both[0]}" and "{both[1]}". Keep one.')
+            raise CellError(f'a stroke cannot be both "{both[0]}" and "{both[1]}". Keep one.')
     return found
 
 

@@ -1,8 +1,7 @@
 """Which of a score's notes were written for timpani."""
 
-from busk.score.score import Score
+from busk.score.score import TIMPANI_PROGRAM, Score
 
-TIMPANI_PROGRAM = 47  # in General MIDI, from 0
 TIMPANI_WORDS = frozenset({"legato", "tenuto", "vertical_accent", "staccato", "roll", "gliss", "ring"})
 _ALSO_A_DRUMMERS = {"roll", "ring"}
 

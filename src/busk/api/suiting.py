@@ -1,0 +1,42 @@
+"""Which bundled scene suits a score."""
+
+from busk.playing.timpani.parts import TIMPANI_WORDS, is_for_timpani, names_timpani
+from busk.score.midi import GROOVE_NOTES, KIT_NOTES
+from busk.score.score import Note, Score
+
+_SCALE_PITCHES = 7  # so many different numbers, with few of them a groove's, are a scale's
+
+
+def scene_for(score: Score) -> str:
+    """A table must have been read as a drummer reads it, with a row that names no map left as "auto"."""
+    notes = score.notes
+    if score.programs:
+        has_drums = any(note.map != "pitched" for note in notes)
+        return "timpani" if is_for_timpani(score) else "kit" if has_drums else "piano"
+    if any(map(_is_a_drummers, notes)):
+        return "timpani" if is_for_timpani(score) else "kit"
+    if not all(map(names_timpani, score.parts)) and (score.pedals or any(map(_is_a_pianists, notes))):
+        return "piano"
+    if is_for_timpani(score):
+        return "timpani"
+    return "piano" if all(note.map == "pitched" for note in notes) or _is_melodic(notes) else "kit"
+
+
+def _is_a_drummers(note: Note) -> bool:
+    has_word = not {*TIMPANI_WORDS, "accent"}.issuperset(note.articulations)
+    return note.map in ("gm", "roland") or note.limb in ("RF", "LF") or has_word
+
+
+def _is_a_pianists(note: Note) -> bool:
+    return bool(note.finger or note.staff or note.target.startswith("key_") or "piano" in note.part.lower())
+
+
+def _is_melodic(notes: list[Note]) -> bool:
+    """Its notes have lengths, and numbers that a drum part would not keep to."""
+
+    def share(pitches: set[int]) -> float:
+        return sum(note.pitch in pitches for note in notes) / len(notes)
+
+    has_lengths = sum(note.duration_s > 0 for note in notes) > len(notes) / 2
+    is_varied = len({note.pitch for note in notes}) >= _SCALE_PITCHES
+    return has_lengths and (share(KIT_NOTES) < 0.5 or (is_varied and share(GROOVE_NOTES) < 0.5))
