@@ -96,7 +96,7 @@ def _openings(plan: Plan) -> Iterator[str]:
 
 
 def _setups(plan: Plan, stations: list[Station]) -> Iterator[str]:
-    for station in (station for station in stations if not station.is_standing):
+    for station in (station for station in stations if not (station.is_standing or station.piano)):
         written = [(note, fate) for note, fate in _rows(plan) if note.limb and fate.player == station.name]
         if not any(fate.status == "unplayable" for _, fate in written):
             continue

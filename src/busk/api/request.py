@@ -24,7 +24,7 @@ from busk.playing.drum_maps import detect_drum_map
 from busk.playing.plan import Plan
 from busk.playing.planner import plan_score, usual_map
 from busk.scene.layout import Station, lay_out
-from busk.scene.scene import Scene, Timpanist
+from busk.scene.scene import Pianist, Scene, Timpanist
 from busk.score.read import parse_score
 from busk.score.score import LONGEST_S, DrumMap, Score
 
@@ -173,7 +173,11 @@ def prepare(request: Request, source: Source) -> Prepared:
             f"{whole.notes[0].time_s:g} s to {whole.notes[-1].time_s:g} s; choose times that take some in."
         )
     plan = plan_score(
-        score, stations, speed=request.speed, drum_map=request.drum_map or detect_drum_map(whole)
+        score,
+        stations,
+        speed=request.speed,
+        drum_map=request.drum_map or detect_drum_map(whole),
+        from_s=request.from_s,
     )
     remarks = [*whole.remarks, *source.remarks, *_choices(request, scene, whole, plan)]
     return Prepared(request=request, scene=scene, stations=stations, plan=plan, remarks=remarks)
@@ -194,13 +198,13 @@ def _overrule_map(score: Score) -> Score:
 def _choices(request: Request, scene: Scene, score: Score, plan: Plan) -> list[str]:
     """What busk decided for the user, and how to decide otherwise."""
     maps, remarks = {note.map for note in score.notes}, []
-    has_timpani = any(isinstance(player, Timpanist) for player in scene.players.values())
-    if maps == {"pitched"} and not has_timpani:
+    plays_pitches = any(isinstance(player, Timpanist | Pianist) for player in scene.players.values())
+    if maps == {"pitched"} and not plays_pitches:
         remarks.append(
             f"{score.name} has no drum notes. If its notes are drums after all, add --drum-map gm; "
-            "if they are a timpani part, add --on timpani."
+            "if they are a timpani part, add --on timpani; or add --on piano."
         )
-    elif "pitched" in maps and not has_timpani:
+    elif "pitched" in maps and not plays_pitches:
         remarks.append("The notes of the pitched parts are unmapped: a drum kit does not play them.")
     if "auto" in maps and plan.drum_map == "roland" and not request.drum_map:
         remarks.append("Read the notes as a Roland kit's; --drum-map gm reads them as General MIDI.")

@@ -35,6 +35,7 @@ class NoteRow(NamedTuple):
     dynamic: str
     map: str
     player: str
+    figure: str = ""
     version: int = TABLE_VERSION
 
 
@@ -48,7 +49,7 @@ def planned_rows(plan: Plan) -> list[NoteRow]:
             velocity=note.velocity,
             part=note.part,
             limb=fate.limb or note.limb,
-            finger=None,  # a drummer's hand holds a stick
+            finger=fate.finger or (note.finger if note.map == "pitched" else None),
             target=fate.target,
             status=fate.status,
             reason=fate.reason,
@@ -64,6 +65,7 @@ def planned_rows(plan: Plan) -> list[NoteRow]:
             dynamic=fate.dynamic or note.dynamic or "",
             map=plan.drum_map if note.map == "auto" else note.map,
             player=fate.player,
+            figure=fate.figure,
         )
         for note, fate in zip(plan.score.notes, plan.notes, strict=True)
     ]

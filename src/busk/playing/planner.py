@@ -2,12 +2,14 @@
 
 from busk.playing.drum_maps import detect_drum_map
 from busk.playing.drummer import Drummer
+from busk.playing.piano.part import PianoPart
 from busk.playing.plan import Fate, Plan
 from busk.playing.sticking import Weights
-from busk.playing.timpani.parts import names_timpani
+from busk.playing.timpani.parts import names_timpani, timpani_parts
 from busk.playing.timpani.timpanist import TimpaniPart
 from busk.scene.layout import Station
-from busk.score.score import DrumMap, NoteMap, Score, UsualMap
+from busk.scene.scene import Pianist
+from busk.score.score import DrumMap, Note, NoteMap, Score, UsualMap
 
 
 def plan_score(
@@ -17,14 +19,22 @@ def plan_score(
     speed: float = 1.0,
     drum_map: DrumMap | None = None,
     weights: Weights | None = None,
+    from_s: float = 0.0,
 ) -> Plan:
-    """The strokes' times are the score's divided by `speed`. With no `drum_map`, the notes decide."""
+    """The strokes' times are the score's divided by `speed`. With no `drum_map`, the notes decide.
+
+    A piano's pedals start as they are at `from_s`.
+    """
     drum_map, fates = drum_map or detect_drum_map(score), [Fate() for _ in score.notes]
     shares = _share_parts(score, stations)
     strokes = {}
     for station in stations:
         own = shares[station.name]
-        if station.is_standing:
+        if isinstance(station.player, Pianist):
+            strokes[station.name] = PianoPart(station.name, station.player, score, fates, speed).play(
+                own, from_s
+            )
+        elif station.is_standing:
             strokes[station.name] = TimpaniPart(station, score, fates, speed).play(own)
         else:
             strokes[station.name] = Drummer(station, score, fates, speed).play(
@@ -34,15 +44,21 @@ def plan_score(
 
 
 def usual_map(stations: list[Station]) -> UsualMap:
-    """A table's numbers are pitches where its part is a timpanist's, and drums where it is a drummer's."""
+    """A table's numbers are pitches where its part is a timpanist's or a pianist's, and else drums."""
     players, has_timpani = _by_part(stations), any(station.is_standing for station in stations)
+    has_piano = any(station.piano for station in stations)
 
     def of_part(part: str) -> NoteMap:
         if station := players.get(part.casefold()):
-            return "pitched" if station.is_standing else "auto"
-        return "pitched" if stations[0].is_standing or (has_timpani and names_timpani(part)) else "auto"
+            return "auto" if _is_drummer(station) else "pitched"
+        is_named = (has_timpani and names_timpani(part)) or (has_piano and "piano" in part.casefold())
+        return "pitched" if is_named or not _is_drummer(stations[0]) else "auto"
 
     return of_part
+
+
+def _is_drummer(station: Station) -> bool:
+    return not (station.is_standing or station.piano)
 
 
 def _by_part(stations: list[Station]) -> dict[str, Station]:
@@ -53,9 +69,20 @@ def _by_part(stations: list[Station]) -> dict[str, Station]:
 
 def _share_parts(score: Score, stations: list[Station]) -> dict[str, list[int]]:
     """Each player's notes. A part that nobody asks for goes to its namesake, or the first of its kind."""
-    players, firsts = _by_part(stations), {station.is_standing: station for station in reversed(stations)}
+    players, timpani = _by_part(stations), timpani_parts(score)
+    drummer = next(filter(_is_drummer, stations), stations[0])
+    timpanist = next((station for station in stations if station.is_standing), None)
+    pianist = next((station for station in stations if station.piano), None)
+
+    def first_for(note: Note) -> Station:
+        if note.map != "pitched":
+            return drummer
+        if timpanist and pianist and note.part in timpani:
+            return timpanist
+        return pianist or timpanist or stations[0]
+
     shares: dict[str, list[int]] = {station.name: [] for station in stations}
     for index, note in enumerate(score.notes):
-        station = players.get(note.part.casefold()) or firsts.get(note.map == "pitched", stations[0])
+        station = players.get(note.part.casefold()) or first_for(note)
         shares[station.name].append(index)
     return shares
