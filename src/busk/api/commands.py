@@ -21,6 +21,7 @@ from busk.api.request import (
 from busk.api.results import FilePath, Plan, Take
 from busk.api.source import input_paths
 from busk.core.errors import BuskError
+from busk.core.keyboard import key_name
 from busk.core.units import SAMPLE_RATE_HZ
 from busk.export.table import NoteRow, planned_rows
 from busk.scene.scene import Scene, Timpanist
@@ -209,7 +210,8 @@ def _stray_remarks(prepared: Prepared, matches: Matches, start_s: float) -> list
     first = sorted(matches.extras, key=lambda contact: contact.time_s)[:_MOST_STRAYS_NAMED]
     return [
         f"{prepared.plan.score.name}, at {(contact.time_s + start_s) * prepared.request.speed:.3f} s: "
-        f"{contact.limb} touched {contact.piece}, which no note asked for."
+        f"{contact.limb}{contact.finger or ''} touched {key_name(contact.pitch) if contact.pitch else contact.piece}, "
+        "which no note asked for."
         for contact in first
     ]
 

@@ -1,7 +1,7 @@
 """Which measured contact belongs to which stroke. Nothing here is known to the simulation."""
 
 from bisect import bisect_left, bisect_right
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -19,21 +19,23 @@ _Pairs = tuple[int, int, "_Pairs"] | None
 
 @dataclass(kw_only=True)
 class Matches:
-    notes: dict[int, tuple[Contact, Target]] = field(default_factory=dict)  # by the note's index
+    notes: dict[int, tuple[Contact, Target | None]] = field(default_factory=dict)  # by the note's index
     # The other contacts: "ornament", "closing" and "buzz" were asked for, and "extra" were not.
     others: Counter[str] = field(default_factory=Counter)
     extras: list[Contact] = field(default_factory=list)
 
     def add(self, station: Station, strokes: list[Stroke], contacts: list[Contact], start_s: float) -> None:
         """Match one player's contacts, whose clock starts at the strokes' time `start_s`."""
-        groups: dict[tuple[Limb, str], tuple[list[Stroke], list[Contact]]] = {}
+        groups: dict[tuple[Limb | int, str], tuple[list[Stroke], list[Contact]]] = defaultdict(
+            lambda: ([], [])
+        )
         for stroke in strokes:
-            if stroke.kind not in ("open", "choke", "tune", "preset"):
-                groups.setdefault((stroke.limb, station.targets[stroke.target].piece), ([], []))[0].append(
-                    stroke
-                )
+            if stroke.kind == "press":  # a key sounds the same whichever finger took it down
+                groups[stroke.pitch, ""][0].append(stroke)
+            elif stroke.kind not in ("open", "choke", "tune", "preset", "pedal"):
+                groups[stroke.limb, station.targets[stroke.target].piece][0].append(stroke)
         for contact in sorted(contacts, key=lambda contact: contact.time_s):
-            groups.setdefault((contact.limb, contact.piece), ([], []))[1].append(contact)
+            groups[(contact.pitch, "") if contact.pitch else (contact.limb, contact.piece)][1].append(contact)
         for own_strokes, own_contacts in groups.values():
             self._add_group(station, own_strokes, own_contacts, start_s)
 
@@ -53,12 +55,14 @@ class Matches:
             elif stroke.note is None:
                 self.others["closing" if stroke.kind == "close" else "ornament"] += 1
             else:
-                self.notes[stroke.note] = (contact, station.targets[stroke.target])
-                buzz_ends_s = stroke.time_s + stroke.duration_s
+                self.notes[stroke.note] = (contact, station.targets.get(stroke.target))
+                buzz_ends_s = stroke.time_s + stroke.duration_s * (stroke.kind != "press")
 
 
-def miss_m(contact: Contact, target: Target) -> float:
-    """A foot's place is measured across its pedal."""
+def miss_m(contact: Contact, target: Target | None) -> float:
+    """A foot's place is measured across its pedal. A key has no target, and a finger may be anywhere along it."""
+    if target is None:
+        return float(np.hypot(contact.local_m[0], max(contact.local_m[2], 0)))
     offset_m = contact.local_m[:2] if target.touch == "pedal" else contact.local_m - target.local_m
     return float(np.linalg.norm(offset_m))
 

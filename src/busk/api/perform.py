@@ -6,12 +6,18 @@ from dataclasses import replace
 from typing import Literal
 
 from busk.api.replaying import Replay, read_manner
+from busk.body.hands import build_bare_rig
 from busk.body.rig import build_rig
+from busk.core.gesture import Gesture
+from busk.core.pianism import PianoGesture
 from busk.core.units import TICK_RATE_HZ, TICK_S
 from busk.engine.advance import BLOCK_TICKS
-from busk.engine.island import compile_island
+from busk.engine.island import IslandModel, compile_island
+from busk.engine.pianist.island import PianistModel, compile_pianist
 from busk.engine.record import record
 from busk.engine.recording import Recording
+from busk.playing.piano.motion.gesture import piano_gesture
+from busk.playing.piano.motion.touch import Touch
 from busk.playing.plan import Stroke
 from busk.playing.shape import shape_gesture
 from busk.playing.timpani.gesture import timpani_gesture
@@ -36,27 +42,50 @@ def perform(
     mapping: BlowMapping | None = None,
 ) -> Recording:
     """Simulate each player's strokes. The take's clock reads 0 at the strokes' time `start_s`."""
-    models, gestures = [], []
-    for station in stations:
-        rig = build_rig(station.physique.skeleton, station.traditional_hand, is_standing=station.is_standing)
-        models.append(
-            compile_island(
-                station, rig, is_physical=motion == "physical", mapping=mapping, zero_s=WARM_UP_TICKS * TICK_S
-            )
+    n_ticks, zero_s = max(math.ceil(duration_s * TICK_RATE_HZ), 1), start_s - WARM_UP_TICKS * TICK_S
+    players = [
+        _pianist(
+            station, strokes.get(station.name, ()), zero_s, WARM_UP_TICKS + n_ticks, motion == "physical"
         )
-        own, zero_s = strokes.get(station.name, ()), start_s - WARM_UP_TICKS * TICK_S
-        if replay:
-            own = [replace(stroke, time_s=stroke.time_s - zero_s) for stroke in own]
-            gestures.append(timpani_gesture(station, rig, replay.traces(zero_s), own))
-        else:
-            gestures.append(shape_gesture(station, rig, own, zero_s, read_manner(station.player)))
-    n_ticks = max(math.ceil(duration_s * TICK_RATE_HZ), 1)
+        if station.piano
+        else _striker(station, strokes.get(station.name, ()), zero_s, motion == "physical", replay, mapping)
+        for station in stations
+    ]
     return record(
-        models,
-        gestures,
+        [model for model, _ in players],
+        [gesture for _, gesture in players],
         scene.listener,
         n_ticks,
         warm_up_ticks=WARM_UP_TICKS,
         block_ticks=block_ticks,
         progress=progress,
+    )
+
+
+def _striker(
+    station: Station,
+    strokes: Sequence[Stroke],
+    zero_s: float,
+    is_physical: bool,
+    replay: Replay | None,
+    mapping: BlowMapping | None,
+) -> tuple[IslandModel, Gesture]:
+    rig = build_rig(station.physique.skeleton, station.traditional_hand, is_standing=station.is_standing)
+    model = compile_island(
+        station, rig, is_physical=is_physical, mapping=mapping, zero_s=WARM_UP_TICKS * TICK_S
+    )
+    if replay:
+        strokes = [replace(stroke, time_s=stroke.time_s - zero_s) for stroke in strokes]
+        return model, timpani_gesture(station, rig, replay.traces(zero_s), strokes)
+    return model, shape_gesture(station, rig, strokes, zero_s, read_manner(station.player))
+
+
+def _pianist(
+    station: Station, strokes: Sequence[Stroke], zero_s: float, n_ticks: int, is_physical: bool
+) -> tuple[PianistModel, PianoGesture]:
+    body = build_bare_rig(station.physique)
+    model = compile_pianist(station, body, is_physical=is_physical)
+    floor_m = -model.placed.piece.position_m[2]
+    return model, piano_gesture(
+        body, model.root, floor_m, strokes, Touch.learn(model.rehearse), zero_s, n_ticks
     )

@@ -54,11 +54,11 @@ def arm(skeleton: Skeleton, side: str, grip: Grip, *, is_traditional: bool) -> l
     palm = np.cross(flex, fore)
     thumbward = out * flex
     rests_rad = {
-        "rotation": _angle(forward, bend, -out * upper),
-        "elbow": _angle(upper, fore, bend),
-        "pronation": _angle(-out * bend, palm, -out * fore),
-        "flexion": _angle(fore, hand, flex),
-        "deviation": _angle(fore, hand, np.cross(fore, thumbward)),
+        "rotation": angle_about(forward, bend, -out * upper),
+        "elbow": angle_about(upper, fore, bend),
+        "pronation": angle_about(-out * bend, palm, -out * fore),
+        "flexion": angle_about(fore, hand, flex),
+        "deviation": angle_about(fore, hand, np.cross(fore, thumbward)),
     }
     rows = [  # name, bone, axis, range, torque, easy angle, ease
         ("shrug", "clavicle", out * Z, (-20, 32), 100, 2, 0.10),
@@ -71,7 +71,7 @@ def arm(skeleton: Skeleton, side: str, grip: Grip, *, is_traditional: bool) -> l
         ("deviation", "hand", np.cross(fore, thumbward), (-42, 25), 12, -12, 0.065),
         ("fingers", "stick", grip.hinge, (-22, 40), 2.5, 0, 0.0),
     ]
-    return _limb(side, rows, rests_rad | {"abduction": abduction_rad})
+    return limb_hinges(side, rows, rests_rad | {"abduction": abduction_rad})
 
 
 def leg(skeleton: Skeleton, side: str, *, is_standing: bool) -> list[Hinge]:
@@ -96,10 +96,10 @@ def leg(skeleton: Skeleton, side: str, *, is_standing: bool) -> list[Hinge]:
         ("inversion", "foot", out * Y, (-25, 30), 25, 0, 0.02),
         ("ankle", "foot", X, (-50, 45 if is_standing else 32), 60, 0, 0.005),
     ]
-    return _limb(side, rows, {"knee": _angle(thigh, shin, -X)})
+    return limb_hinges(side, rows, {"knee": angle_about(thigh, shin, -X)})
 
 
-def _limb(
+def limb_hinges(
     side: str,
     rows: Sequence[tuple[str, str, Array, tuple[int, int], float, int, float]],
     rests_rad: dict[str, float],
@@ -119,6 +119,6 @@ def _limb(
     ]
 
 
-def _angle(start: Array, end: Array, axis: Array) -> float:
+def angle_about(start: Array, end: Array, axis: Array) -> float:
     """From one direction to another, as seen along `axis`."""
     return float(np.arctan2(np.cross(start, end) @ axis, start @ end - (start @ axis) * (end @ axis)))

@@ -67,7 +67,7 @@ def compile_body(
 ) -> Body:
     mujoco_model = mujoco.MjModel.from_xml_string(model_xml(rig, physique))
     model = BodyModel(
-        joints=_joints(rig, strength),
+        joints=joint_table(rig, strength),
         tools=_tools(rig, mujoco_model.dof_M0),
         n_trunk=rig.n_trunk,
         stiffness_per_s2=float(stiffness_per_s2),
@@ -120,7 +120,7 @@ def set_goals(body: Body, state: BodyState, gesture: Gesture, piece_names: Seque
     )
 
 
-def _joints(rig: Rig, strength: float) -> Array:
+def joint_table(rig: Rig, strength: float = 1.0) -> Array:
     origins_m = np.vstack([rig.pivots_m, rig.skeleton.joint_m("pelvis")])
     rows = [
         (

@@ -4,6 +4,7 @@ from xml.etree.ElementTree import Element, SubElement, tostring
 
 import numpy as np
 
+from busk.body.fingers import FINGERS
 from busk.body.grips import STICK_LENGTH_M, STICK_RADIUS_M, STICK_REACH_M
 from busk.body.physique import Physique
 from busk.body.rig import Rig
@@ -14,6 +15,9 @@ STICK_MASS_KG = 0.052  # a hickory 5A
 FINGERS_KG_M2 = 6e-4  # the fingers that move with the stick; it gives the tip an effective mass near 20 g
 PEDAL_MASS_KG = 0.8  # board, linkage and beater, as the ball of the foot feels them
 MUSCLE_KG_M2 = 3e-4  # flesh that turns with any other joint
+
+TENDON_KG_M2 = 1.5e-4  # the same for a finger's joint, whose muscles are in the forearm
+PHALANX_KG, PHALANX_RADIUS_M = 0.008, 0.008
 
 # Each bone's share of the body's mass (men's figures after de Leva 1996, with the trunk divided among
 # our bones), the bone at which it ends, and its radius in metres.
@@ -55,7 +59,7 @@ def model_xml(rig: Rig, physique: Physique | None = None) -> str:
             axis=_text(hinge.axis),
             ref=str(hinge.rest_rad),
             range=_text(np.radians(hinge.range_deg)),
-            armature=str(FINGERS_KG_M2 if hinge.bone.startswith("stick") else MUSCLE_KG_M2),
+            armature=str(_armature_kg_m2(hinge.bone)),
         )
     for limb, tool in rig.tools.items():
         body, tip_m = bodies[tool.joints[-1]], tool.direction * tool.reach_m
@@ -65,6 +69,12 @@ def model_xml(rig: Rig, physique: Physique | None = None) -> str:
     return tostring(root, encoding="unicode")
 
 
+def _armature_kg_m2(bone: str) -> float:
+    if bone.startswith("stick"):
+        return FINGERS_KG_M2
+    return TENDON_KG_M2 if bone.startswith(FINGERS) else MUSCLE_KG_M2
+
+
 def _add_mass(body: Element, rig: Rig, j: int, physique: Physique) -> None:
     bone, _, side = rig.hinges[j].bone.partition("_")
     if bone == "stick":
@@ -72,6 +82,9 @@ def _add_mass(body: Element, rig: Rig, j: int, physique: Physique) -> None:
         taper_m = 0.03  # the thin end weighs next to nothing
         ends_m = np.outer([STICK_REACH_M - STICK_LENGTH_M, STICK_REACH_M - taper_m], direction)
         mass_kg, radius_m = STICK_MASS_KG, STICK_RADIUS_M
+    elif bone.startswith(FINGERS):
+        base_m, last_m = (rig.skeleton.joint_m(f"{bone[:-1]}{k}_{side}") for k in (1, 3))
+        ends_m, mass_kg, radius_m = np.outer([0, 0.5], last_m - base_m), PHALANX_KG, PHALANX_RADIUS_M
     else:
         share, end, radius_m = SEGMENTS[bone]
         end_m = rig.skeleton.joint_m(f"{end}_{side}".rstrip("_")) - rig.pivots_m[j] if end else 0.12 * Z

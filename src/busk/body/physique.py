@@ -3,16 +3,20 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import product
 
 import numpy as np
 
 from busk.body.figure import Figure, load_figure
+from busk.body.fingers import FINGERS
+from busk.body.grips import hand_axes
 from busk.body.skeleton import Skeleton
 from busk.core.mesh import Mesh
-from busk.core.units import Array
+from busk.core.units import HANDS, Array
 
 HEIGHT_M, MASS_KG = 1.76, 72.0  # of the figure as it is made
 HAND_SPAN_M = 0.23  # about a man's mean
+KNUCKLE_BEHIND_M = 0.012
 # Each part whose length can be set: the joints at its ends, and the bones that stretch with it.
 LIMB_PARTS = {
     "back": ("pelvis", "neck", ("pelvis", "spine1", "spine2", "spine3")),
@@ -26,15 +30,32 @@ WEIGHED_PARTS = ("upperarm", "forearm", "hand", "thigh", "shin", "foot")
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Physique:
-    """The head, hands and feet keep their size, so that the grips still fit."""
+    """The head and feet keep their size. So do hands that hold sticks, or the grips would not fit."""
 
     height_m: float = HEIGHT_M
     mass_kg: float = MASS_KG
+    hand_span_m: float | None = None  # of hands whose fingers play
     lengths_m: Mapping[str, float]  # by `LIMB_PARTS`; any other follows the height
     masses_kg: Mapping[str, float]  # by `WEIGHED_PARTS`; any other is its usual share of the mass
 
+    @property
+    def hand_scale(self) -> float:
+        return (self.hand_span_m or HAND_SPAN_M) / HAND_SPAN_M
+
     @cached_property
     def skeleton(self) -> Skeleton:
+        """The figure's knuckles lie at the web of the fingers, and fingers that play need their true ones."""
+        skeleton = self._stretched
+        if self.hand_span_m is None:
+            return skeleton
+        joints_m = skeleton.joints_m.copy()
+        for hand, finger in product(HANDS, FINGERS):
+            knuckle = skeleton.names.index(f"{finger}1_{hand[0]}")
+            joints_m[knuckle] -= KNUCKLE_BEHIND_M * self.hand_scale * hand_axes(skeleton, hand)[0]
+        return replace(skeleton, joints_m=joints_m)
+
+    @cached_property
+    def _stretched(self) -> Skeleton:
         usual = load_figure().skeleton
         if self._is_usual:
             return usual
@@ -56,7 +77,7 @@ class Physique:
 
     @property
     def _is_usual(self) -> bool:
-        return self.height_m == HEIGHT_M and not self.lengths_m
+        return self.height_m == HEIGHT_M and not self.lengths_m and self.hand_scale == 1
 
     @cached_property
     def _stretches(self) -> Array:
@@ -71,12 +92,13 @@ class Physique:
                 wanted_m = self.lengths_m.get(part, length_m * (1 + (self.height_m - HEIGHT_M) / growing_m))
                 stretch = np.eye(3) + (wanted_m / length_m - 1) * np.outer(along_m, along_m) / length_m**2
                 stretches[[usual.names.index(bone + side) for bone in bones]] = stretch
+        stretches[[name.startswith(("hand", *FINGERS)) for name in usual.names]] *= self.hand_scale
         return stretches
 
     def _fitted(self, mesh: Mesh) -> Mesh:
         assert mesh.bones is not None and mesh.weights is not None
         around_m = mesh.positions_m[:, None] - load_figure().skeleton.joints_m[mesh.bones]
-        moved_m = self.skeleton.joints_m[mesh.bones] + np.einsum(
+        moved_m = self._stretched.joints_m[mesh.bones] + np.einsum(
             "vbij,vbj->vbi", self._stretches[mesh.bones], around_m
         )
         shares = mesh.weights / mesh.weights.sum(axis=1, keepdims=True)

@@ -33,7 +33,7 @@ class Rig:
 
     @property
     def n_trunk(self) -> int:
-        return min(tool.joints.start for tool in self.tools.values())
+        return len(anatomy.trunk())
 
     def bone_rotations(self, angle_rad: Array) -> dict[str, Array]:
         """Each moving bone's rotation from its parent, for angles of shape (n_frames, n_hinges)."""

@@ -9,6 +9,7 @@ from busk.core.units import LIMBS, TICK_SAMPLES, Array
 from busk.engine.island import IslandModel, IslandState
 from busk.engine.kernels.records import CONTACT, Log
 from busk.engine.kernels.tick import run_ticks
+from busk.engine.pianist.island import PianistChunk, PianistModel, PianistState
 from busk.physics.compile import check_guests
 
 BLOCK_TICKS = 250
@@ -29,15 +30,23 @@ class Chunk:
 
 
 def advance(
-    models: Sequence[IslandModel], states: Sequence[IslandState], n_ticks: int, block_ticks: int = BLOCK_TICKS
-) -> Iterator[list[Chunk]]:
+    models: Sequence[IslandModel | PianistModel],
+    states: Sequence[IslandState | PianistState],
+    n_ticks: int,
+    block_ticks: int = BLOCK_TICKS,
+) -> Iterator[list[Chunk | PianistChunk]]:
     """Yield a chunk from each island for each block. Blocks only slice the result; they never change it."""
     for done in range(0, n_ticks, block_ticks):
         length = min(block_ticks, n_ticks - done)
         yield [_advance_island(model, state, length) for model, state in zip(models, states, strict=True)]
 
 
-def _advance_island(model: IslandModel, state: IslandState, n_ticks: int) -> Chunk:
+def _advance_island(
+    model: IslandModel | PianistModel, state: IslandState | PianistState, n_ticks: int
+) -> Chunk | PianistChunk:
+    if isinstance(state, PianistState):
+        return state.advance(n_ticks)
+    assert isinstance(model, IslandModel)
     n_joints, n_pieces = len(state.body.angle_rad), len(model.pieces)
     columns = np.cumsum([1, n_joints, n_joints, 2 * n_pieces, len(model.kit.pedals), n_pieces])
     most_contacts = len(LIMBS) * n_ticks

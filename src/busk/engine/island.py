@@ -40,6 +40,10 @@ class IslandModel:
     silence: SoundState  # to be copied
     blows: Blows | None  # if they are mapped
 
+    @property
+    def pickups_m(self) -> Array:
+        return np.reshape([placed.pose.position_m for placed in self.pieces], (-1, 3))
+
 
 @dataclass(kw_only=True, eq=False)
 class IslandState:
@@ -66,19 +70,6 @@ def compile_island(
     parts = [_parts(station, placed) for placed in pieces]
     sound, silence = compile_sound(parts, len(TIP_TOOLS))
     surfaces, player = surface_indices(parts), station.player
-    body = compile_body(
-        rig,
-        stiffness_per_s2=player.joint_stiffness_per_s2,
-        damping_per_s=player.joint_damping_per_s,
-        strength=player.strength,
-        is_physical=is_physical,
-        physique=station.physique,
-        impedance=Impedance(
-            stiffness_n_m_per_rad=player.stiffness_n_m_per_rad,
-            damping_n_m_s_per_rad=player.damping_n_m_s_per_rad,
-        ),
-        tremor=player.tremor,
-    )
     blows = None
     if isinstance(player, Timpanist) and (mapping or player.mapping or player.mallet().is_one_way):
         mapper = Mapper(player.mapping, f"{station.name}.mapping", player.mallet().is_one_way, mapping)
@@ -94,11 +85,28 @@ def compile_island(
         station=station,
         pieces=pieces,
         parts=parts,
-        body=body,
+        body=player_s_body(station, rig, is_physical=is_physical),
         kit=kit,
         sound=sound,
         silence=silence,
         blows=blows,
+    )
+
+
+def player_s_body(station: Station, rig: Rig, *, is_physical: bool) -> Body:
+    player = station.player
+    return compile_body(
+        rig,
+        stiffness_per_s2=player.joint_stiffness_per_s2,
+        damping_per_s=player.joint_damping_per_s,
+        strength=player.strength,
+        is_physical=is_physical,
+        physique=station.physique,
+        impedance=Impedance(
+            stiffness_n_m_per_rad=player.stiffness_n_m_per_rad,
+            damping_n_m_s_per_rad=player.damping_n_m_s_per_rad,
+        ),
+        tremor=player.tremor,
     )
 
 

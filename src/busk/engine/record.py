@@ -2,22 +2,26 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from typing import Any, cast
 
 import numpy as np
 
 from busk.core.gesture import OPENING, PINCH, THUMB_UP, YAW, Gesture
+from busk.core.pianism import PianoGesture
 from busk.core.pose import Z, turn
 from busk.core.units import HANDS, LIMBS, TICK_S, TICK_SAMPLES, Array
 from busk.engine.advance import BLOCK_TICKS, Chunk, advance
-from busk.engine.island import IslandModel, start_island
+from busk.engine.island import IslandModel, IslandState, start_island
 from busk.engine.mix import Mixer, fade_out
-from busk.engine.recording import Contact, Performance, Recording
+from busk.engine.pianist.island import PianistModel, PianistState
+from busk.engine.pianist.performance import pianist_s_performance
+from busk.engine.recording import Contact, Performance, Recording, kept_frames
 from busk.scene.scene import Listener
 
 
 def record(
-    models: Sequence[IslandModel],
-    gestures: Sequence[Gesture],
+    models: Sequence[IslandModel | PianistModel],
+    gestures: Sequence[Gesture | PianoGesture],
     listener: Listener,
     n_ticks: int,
     *,
@@ -26,11 +30,10 @@ def record(
     progress: Callable[[float], None] | None = None,
 ) -> Recording:
     """The recording's clock starts after `warm_up_ticks`, so that a stroke at its very start is in flight."""
-    states = [start_island(model, gesture) for model, gesture in zip(models, gestures, strict=True)]
-    positions_m = [placed.pose.position_m for model in models for placed in model.pieces]
-    mixer = Mixer(listener, np.reshape(positions_m, (-1, 3)))
+    states = [_start(model, gesture) for model, gesture in zip(models, gestures, strict=True)]
+    mixer = Mixer(listener, np.concatenate([model.pickups_m for model in models]))
     audio, n_mixed = np.empty(((warm_up_ticks + n_ticks) * TICK_SAMPLES, 2), np.float32), 0
-    histories: list[list[Chunk]] = [[] for _ in models]
+    histories: list[list[Any]] = [[] for _ in models]
     for chunks in advance(models, states, warm_up_ticks + n_ticks, block_ticks):
         pickups = np.hstack([chunk.pickups for chunk in chunks])
         audio[n_mixed : n_mixed + len(pickups)] = mixer.mix(pickups)
@@ -41,15 +44,24 @@ def record(
             progress(n_mixed / len(audio))
     fade_out(audio)
     start_s = warm_up_ticks * TICK_S
-    performances = [_performance(*each, start_s) for each in zip(models, gestures, histories, strict=True)]
+    performances = [
+        pianist_s_performance(model, history, start_s)
+        if isinstance(model, PianistModel)
+        else _performance(model, cast(Gesture, gesture), history, start_s)
+        for model, gesture, history in zip(models, gestures, histories, strict=True)
+    ]
     return Recording(audio=audio[warm_up_ticks * TICK_SAMPLES :], performances=performances)
+
+
+def _start(model: IslandModel | PianistModel, gesture: Gesture | PianoGesture) -> IslandState | PianistState:
+    if isinstance(model, PianistModel):
+        return PianistState(model, cast(PianoGesture, gesture))
+    return start_island(model, cast(Gesture, gesture))
 
 
 def _performance(model: IslandModel, gesture: Gesture, chunks: list[Chunk], start_s: float) -> Performance:
     every_time_s = np.concatenate([chunk.time_s for chunk in chunks]) - start_s
-    # Animation formats keep time in single precision, and want each key later than the last.
-    _, kept = np.unique(every_time_s.astype(np.float32), return_index=True)
-    kept = kept[every_time_s[kept] >= 0]
+    kept = kept_frames(every_time_s)
 
     def gather(field: str) -> Array:
         return np.asarray(np.concatenate([getattr(chunk, field) for chunk in chunks])[kept])

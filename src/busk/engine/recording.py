@@ -48,11 +48,14 @@ class Performance:
     time_s: Array  # (n_frames,) rising
     root_position_m: Array  # (n_frames, 3) the pelvis joint, in the world
     bone_rotation: dict[str, Array]  # (n_frames, 4) from the parent's axes; the pelvis's from the world's
-    stick_angle_rad: dict[Limb, Array]  # (n_frames,) about the grip's hinge; positive lifts the tip
-    hand_opening: dict[Limb, Array]  # (n_frames,) 0 gripping, 1 flat over the stick for a cross-stick
-    hand_pinch: dict[Limb, Array]  # (n_frames,) 0 gripping, 1 holding a cymbal's edge
-    swing_rad: dict[str, Array]  # (n_frames, 2) by piece: a rotation vector in its x and y, about its pivot
-    pedal_height_m: dict[str, Array]  # (n_frames,) by pedal: of the board over its contact, up to its travel
+    # Those down to `tuning` are of one who holds sticks.
+    stick_angle_rad: dict[Limb, Array] = field(default_factory=dict)  # (n_frames,) positive lifts the tip
+    hand_opening: dict[Limb, Array] = field(default_factory=dict)  # (n_frames,) 1 flat, for a cross-stick
+    hand_pinch: dict[Limb, Array] = field(default_factory=dict)  # (n_frames,) 1 holding a cymbal's edge
+    # (n_frames, 2) by piece: a rotation vector in its x and y, about its pivot
+    swing_rad: dict[str, Array] = field(default_factory=dict)
+    # (n_frames,) by pedal: of the board over its contact, up to its travel
+    pedal_height_m: dict[str, Array] = field(default_factory=dict)
     thumb_up_rad: dict[Limb, Array] = field(
         default_factory=dict
     )  # (n_frames,) as in a gesture; 0 if left out
@@ -85,3 +88,9 @@ class Recording:
     audio: Array  # (n_samples, 2) float32, at SAMPLE_RATE_HZ
     performances: list[Performance] = field(default_factory=list)
     handling: Handling | None = None
+
+
+def kept_frames(time_s: Array) -> Array:
+    """Those from time 0 on. Animation formats keep time in single precision, and want each key later."""
+    _, kept = np.unique(time_s.astype(np.float32), return_index=True)
+    return np.asarray(kept[time_s[kept] >= 0])

@@ -12,7 +12,6 @@ from busk.core.units import HANDS, Array, Limb
 from busk.scene.layout import Station
 from busk.scene.scene import Player
 
-PELVIS_M = np.array([0.0, -0.035, 0.10])  # the hip joints' centre, from the middle of the seat
 KNEES_GIVE_M = 0.035  # one who stands has them bent, or a foot could not reach a pedal
 UPRIGHT_LEAN_RAD = 0.10  # even an upright drummer tips towards the kit
 UPRIGHT_STOOP_RAD = 0.08
@@ -39,7 +38,7 @@ class Seat:
             return float(np.linalg.norm(skeleton.joint_m(f"{end}_R") - skeleton.joint_m(f"{start}_R")))
 
         if isinstance(station.player, Player):
-            pelvis_m = PELVIS_M + np.array([0, 0, station.player.seat_height_m])
+            pelvis_m = station.pose.inverse().point(station.pelvis.position_m)
         else:
             stoop_m = 0.4 * max(station.player.height_m - HEIGHT_M, 0.0)  # a tall player bends to the drums
             pelvis_m = np.array([0.0, -0.02, skeleton.joint_m("pelvis")[2] - KNEES_GIVE_M - stoop_m])

@@ -13,6 +13,7 @@ from busk.instruments.piece import HitPoint, Pedal, Piece, Touch
 from busk.instruments.timpani import Timpano
 from busk.scene.scene import AnyPlayer, Pianist, Scene, Timpanist
 
+HIPS_OVER_SEAT_M = 0.10
 PEDAL_CONTACT_HEIGHT_M = 0.055  # of the sole under the foot's ball, when the beater or the plates touch
 TUNER_ANKLE_M = (0.29, 0.15)  # of a foot on a kettledrum's pedal: out from the player, and over the floor
 # The shares of a drum's bearing at which its pedal lies, and in which it points: a leg cannot turn further.
@@ -73,6 +74,7 @@ class Station:
         return Physique(
             height_m=player.height_m,
             mass_kg=player.mass_kg,
+            hand_span_m=player.hand_span_m if isinstance(player, Pianist) else None,
             lengths_m=player.lengths_m,
             masses_kg=player.masses_kg,
         )
@@ -80,6 +82,13 @@ class Station:
     @property
     def is_standing(self) -> bool:
         return isinstance(self.player, Timpanist)
+
+    @property
+    def pelvis(self) -> Pose:
+        """Of one who sits, in the world. A pianist is forward on the bench."""
+        assert not isinstance(self.player, Timpanist)
+        ahead_m = 0.0 if isinstance(self.player, Pianist) else -0.035
+        return self.pose @ Pose(np.array([0.0, ahead_m, self.player.seat_height_m + HIPS_OVER_SEAT_M]))
 
     @property
     def piano(self) -> Placed | None:

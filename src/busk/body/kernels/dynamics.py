@@ -25,8 +25,14 @@ def sense(model: BodyModel, state: BodyState, goals: Goals, plant: Plant, time_s
     """Find where everything is and how fast it moves; for a physical body, its inertia and weight too."""
     for i in range(len(state.cursors)):
         state.cursors[i] = seek(goals.paths, state.cursors[i], time_s)
+    place_root(goals.paths[state.cursors[-1]], time_s, state.frames[-1])
+    sense_joints(model, state, plant)
+
+
+@kernel
+def sense_joints(model: BodyModel, state: BodyState, plant: Plant) -> None:
+    """The same, once the root is in its place."""
     root = state.frames[-1]
-    place_root(goals.paths[state.cursors[-1]], time_s, root)
     place_joints(model.joints, state.angle_rad, state.frames, 0, len(model.joints))
     move_joints(model.joints, state.speed_rad_s, state.frames)
     if model.is_physical:
@@ -42,24 +48,24 @@ def drive(model: BodyModel, state: BodyState, goals: Goals, plant: Plant, time_s
     """Choose the torques: inverse dynamics of the reference, feedback, and the quick joints' steering."""
     wanted = state.acceleration_rad_s2
     for j in range(len(wanted)):
-        wanted[j] = _servo(model, state, j, True, True)
+        wanted[j] = servo(model, state, j, True, True)
     for i in range(len(model.tools)):
         tool = model.tools[i]
         if model.is_physical and tool.forearm >= 0:
             given = goals.impedances[goals.strikes[state.intents[i].strike].impedance]
             for j in range(tool.first, tool.fulcrum):
                 if given[j, 0] >= 0 or given[j, 1] >= 0:
-                    wanted[j] = _servo(model, state, j, given[j, 0] < 0, given[j, 1] < 0)
+                    wanted[j] = servo(model, state, j, given[j, 0] < 0, given[j, 1] < 0)
             pull_springs(model, state, goals, i, time_s)
     for i in range(len(model.tools)):
         steer(model, state, goals, i, time_s)
     _flick(model, state)
     if model.is_physical:
-        _limit_torques(model, state, plant)
+        limit_torques(model, state, plant)
 
 
 @kernel
-def _servo(model: BodyModel, state: BodyState, j: int, is_pulled: bool, is_damped: bool) -> float:
+def servo(model: BodyModel, state: BodyState, j: int, is_pulled: bool, is_damped: bool) -> float:
     """The reference's acceleration, and the usual feedback."""
     before, now, after = state.reference_rad[0, j], state.reference_rad[1, j], state.reference_rad[2, j]
     error_rad = now - state.angle_rad[j]
@@ -92,7 +98,7 @@ def _flick(model: BodyModel, state: BodyState) -> None:
 
 
 @kernel
-def _limit_torques(model: BodyModel, state: BodyState, plant: Plant) -> None:
+def limit_torques(model: BodyModel, state: BodyState, plant: Plant) -> None:
     """A joint that is too weak falls behind, and the others keep to their paths as far as they can.
 
     Clipping each torque alone would fling the hand whenever the shoulder gave out. So this solves for the

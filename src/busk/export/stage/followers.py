@@ -2,12 +2,14 @@
 
 import numpy as np
 
+from busk.core.keyboard import HEAD_X_M, LOWEST_PITCH
 from busk.core.pose import X, Y, Z, compose, invert, rotate, turn, unit
 from busk.core.units import FEET, HANDS, Array, Limb
 from busk.engine.places import bone_poses
-from busk.engine.recording import Performance
+from busk.engine.recording import Contact, Performance
 from busk.export.stage.nodes import Track, thinned
 from busk.export.stage.pedals import board_pitch_rad
+from busk.scene.layout import Station
 
 TOLERANCE_RAD = 0.015
 SHOULDER_LAG = 0.6  # the share of the upper arm's roll that the skin at the shoulder does not follow
@@ -79,11 +81,17 @@ def _watched_m(performance: Performance, time_s: Array) -> Array:
     """The middle of the pieces that the hands strike in the half second round each glance."""
     station = performance.station
     hits = [contact for contact in performance.contacts if contact.limb in HANDS]
-    places_m = np.reshape([station.pieces[hit.piece].pose.position_m for hit in hits], (-1, 3))
+    places_m = np.reshape([_place_m(station, hit) for hit in hits], (-1, 3))
     sums_m = np.cumsum(np.vstack([np.zeros(3), places_m]), axis=0)
     first, last = np.searchsorted([hit.time_s for hit in hits], [time_s, time_s + 2 * GLANCE_S])
     ahead_m = station.pose.point((0, 1.2, 1.1))  # counts as one stroke, so that there is always something
     return np.asarray((sums_m[last] - sums_m[first] + ahead_m) / (last - first + 1)[:, None])
+
+
+def _place_m(station: Station, hit: Contact) -> Array:
+    return station.pieces[hit.piece].pose.point(
+        X * HEAD_X_M[hit.pitch - LOWEST_PITCH] if hit.pitch else 0 * X
+    )
 
 
 def _blinks(time_s: Array) -> Array:

@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from busk.body.fingers import FINGERS, finger_angles_rad, finger_rotations
+from busk.body.fingers import FINGERS, finger_angles_rad, finger_axes, finger_rotations
 from busk.body.grips import STICK_REACH_M, GripStyle
-from busk.core.pose import Pose
+from busk.body.hands import PAD_RADIUS_M, pad_m
+from busk.core.pose import Pose, unit
 from busk.core.shapes import axes_along
 from busk.core.units import HANDS, Limb
 from busk.engine.places import hold_of, stick_poses
@@ -14,14 +15,23 @@ from busk.export.stage.nodes import Node, Skin, Track, thinned
 from busk.instruments.looks import furniture
 
 FINGER_TOLERANCE_RAD = 0.02  # about a millimetre at a fingertip
+_KEYS_TOLERANCE = 0.003  # of a quaternion's parts, for fingers that play: about half of that
 
 
 def player_nodes(performance: Performance) -> list[Node]:
     """The skeleton's root, then the skin, which glTF wants outside every tree."""
     bones, time_s = _bones(performance), performance.time_s
-    tracks = {name: Track(time_s, rotation) for name, rotation in performance.bone_rotation.items()}
+    tracks = {
+        name: Track(
+            *thinned(time_s, rotation, _KEYS_TOLERANCE) if name.startswith(FINGERS) else (time_s, rotation)
+        )
+        for name, rotation in performance.bone_rotation.items()
+    }
     tracks |= follower_tracks(performance)
     for hand in HANDS:
+        if performance.piano:
+            _add_fingertips(performance, hand, bones)
+            continue
         style: GripStyle = "traditional" if hand == performance.station.traditional_hand else "matched"
         tracks |= _finger_tracks(performance, hand, style)
         bones[f"hand_{hand[0]}"].children.append(_stick_node(performance, hand))
@@ -41,6 +51,17 @@ def _bones(performance: Performance) -> dict[str, Node]:
         if parent >= 0:
             bones[parent].children.append(bones[-1])
     return {bone.name: bone for bone in bones}
+
+
+def _add_fingertips(performance: Performance, hand: Limb, bones: dict[str, Node]) -> None:
+    """Each is on the skin, where an arched finger meets its key."""
+    skeleton, scale = performance.skeleton, performance.station.physique.hand_scale
+    for number, finger in enumerate(FINGERS, 1):
+        along, bend, pad = finger_axes(skeleton, hand, finger)
+        side = bend if hand == "RH" else -bend
+        outward = unit(0.5 * along + 0.4 * pad + side if finger == "thumb" else along + 0.6 * pad)
+        tip_m = pad_m(skeleton, hand, finger, scale) + scale * PAD_RADIUS_M * outward
+        bones[f"{finger}3_{hand[0]}"].children.append(Node(f"tip_{hand}{number}", Pose(tip_m)))
 
 
 def _stick_node(performance: Performance, hand: Limb) -> Node:

@@ -1,0 +1,1 @@
+"""Inverse kinematics for a whole piece, frame by frame, ahead of playing it."""

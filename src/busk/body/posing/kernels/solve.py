@@ -1,0 +1,191 @@
+"""Gauss-Newton steps on one limb, for each frame in turn.
+
+Every wish is that some quantity should lie between two bounds, and costs the square of its weighted
+distance outside them: a point's coordinate, the gap between two points, a difference of two joints' angles.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from busk.body.kernels.kinematics import place_joints
+from busk.body.kernels.records import Record
+from busk.body.kernels.vectors import along, clip, cross, dot, minus, quat, rotate, vec
+from busk.core.jit import entry_kernel, kernel
+from busk.core.units import Array, Vector
+
+POINT = np.dtype([("joint", "i8"), ("offset_m", "f8", 3)], align=True)
+BOUND = np.dtype([("low", "f4"), ("high", "f4"), ("weight", "f4")])
+AIM = np.dtype([("point", "i8"), ("axis", "i8")])  # a coordinate that has a bound in each frame
+GAP = np.dtype([("first", "i8"), ("second", "i8"), ("least_m", "f8"), ("weight", "f8")])
+# The first joint's angle, less a multiple of the second's.
+LINK = np.dtype(
+    [("first", "i8"), ("second", "i8"), ("ratio", "f8"), ("low", "f8"), ("high", "f8"), ("weight", "f8")]
+)
+
+NEAR_M, NEAR_RAD = 0.001, 0.02  # this close inside a bound a step is damped, or it would hop in and out
+LIMIT_MARGIN_RAD = 0.06
+LIMIT_WEIGHT = 0.02
+DAMPING = 4e-6
+MOST_STEP_RAD = 0.12
+
+
+class Problem(NamedTuple):
+    joints: Array  # (n_joints,) JOINT, of the whole body
+    n_trunk: int
+    first: int  # the limb's joints, which alone are moved
+    stop: int
+    points: Array  # POINT
+    aims: Array  # (n_aims,) AIM
+    bounds: Array  # (n_frames, n_aims) BOUND
+    gaps: Array  # GAP
+    links: Array  # LINK
+    ties: (
+        Array  # (n_joints,) the weight, in metres for each radian, that holds each to the angle it came with
+    )
+
+
+class Work(NamedTuple):
+    frames: Array  # (n_joints + 1,) FRAME; the last is the root's
+    angle_rad: Array  # (n_joints,) carried from frame to frame
+    normal: Array  # (n, n + 1) the normal equations, in a lower triangle and the last column
+    columns: Array  # (2 n,) the joints that move one quantity, and
+    slopes: Array  # (2 n,) how fast
+
+
+@entry_kernel("body", "body/posing")
+def pose_frames(
+    problem: Problem, work: Work, n_steps: int, n_first_steps: int, angle_rad: Array, points_m: Array
+) -> None:
+    """Rewrite the limb's columns of `angle_rad`, and fill `points_m`, (n_frames, n_points, 3)."""
+    joints, angles = problem.joints, work.angle_rad
+    for f in range(len(angle_rad)):
+        for j in range(problem.stop):
+            is_limb = j >= problem.first
+            if f == 0 or not is_limb or problem.ties[j] > 0:
+                angles[j] = angle_rad[f, j]
+        place_joints(joints, angles, work.frames, 0, problem.n_trunk)
+        place_joints(joints, angles, work.frames, problem.first, problem.stop)
+        for _ in range(n_steps if f else n_first_steps):
+            _linearise(problem, work, problem.bounds[f], angle_rad[f])
+            _descend(problem, work)
+            place_joints(joints, angles, work.frames, problem.first, problem.stop)
+        for j in range(problem.first, problem.stop):
+            angle_rad[f, j] = angles[j]
+        for p in range(len(problem.points)):
+            points_m[f, p, 0], points_m[f, p, 1], points_m[f, p, 2] = place_of(problem.points[p], work.frames)
+
+
+@kernel
+def place_of(point: Record, frames: Array) -> Vector:
+    frame = frames[point.joint]
+    return along(vec(frame.position_m), 1.0, rotate(quat(frame.rotation), vec(point.offset_m)))
+
+
+@kernel
+def _linearise(problem: Problem, work: Work, bounds: Array, given_rad: Array) -> None:
+    _ease_joints(problem, work, given_rad)
+    for a in range(len(bounds)):
+        aim, bound = problem.aims[a], bounds[a]
+        point, axis = (
+            problem.points[aim.point],
+            (1.0 * (aim.axis == 0), 1.0 * (aim.axis == 1), 1.0 * (aim.axis == 2)),
+        )
+        place_m = place_of(point, work.frames)
+        error_m, hold = _outside(dot(place_m, axis), float(bound.low), float(bound.high), NEAR_M)
+        if hold * bound.weight > 0:
+            _add(
+                work,
+                _slopes(problem, work, point.joint, place_m, axis, 0),
+                error_m,
+                hold,
+                float(bound.weight),
+            )
+    for g in range(len(problem.gaps)):
+        gap = problem.gaps[g]
+        one, other = problem.points[gap.first], problem.points[gap.second]
+        one_m, other_m = place_of(one, work.frames), place_of(other, work.frames)
+        apart_m = minus(one_m, other_m)
+        length_m = math.sqrt(dot(apart_m, apart_m)) + 1e-9
+        error_m, hold = _outside(length_m, gap.least_m, 1e9, NEAR_M)
+        if hold > 0:
+            way = along((0.0, 0.0, 0.0), 1 / length_m, apart_m)
+            n = _slopes(problem, work, one.joint, one_m, way, 0)
+            n = _slopes(problem, work, other.joint, other_m, minus((0.0, 0.0, 0.0), way), n)
+            _add(work, n, error_m, hold, gap.weight)
+    for k in range(len(problem.links)):
+        link = problem.links[k]
+        value_rad = work.angle_rad[link.first] - link.ratio * work.angle_rad[link.second]
+        error_rad, hold = _outside(value_rad, link.low, link.high, NEAR_RAD)
+        work.columns[0], work.columns[1] = link.first - problem.first, link.second - problem.first
+        work.slopes[0], work.slopes[1] = 1.0, -link.ratio
+        _add(work, 2, error_rad, hold, link.weight)
+
+
+@kernel
+def _ease_joints(problem: Problem, work: Work, given_rad: Array) -> None:
+    n = problem.stop - problem.first
+    for a in range(n):
+        j = problem.first + a
+        joint, angle = problem.joints[j], work.angle_rad[j]
+        for b in range(a):
+            work.normal[a, b] = 0.0
+        error_rad, hold = _outside(
+            angle, joint.low_rad + LIMIT_MARGIN_RAD, joint.high_rad - LIMIT_MARGIN_RAD, NEAR_RAD
+        )
+        ease, tie = joint.ease_m_per_rad**2, problem.ties[j] ** 2
+        wall = LIMIT_WEIGHT**2 * (1 + (4 * error_rad / LIMIT_MARGIN_RAD) ** 2)
+        work.normal[a, a] = ease + tie + 2 * hold * wall + DAMPING
+        work.normal[a, n] = ease * (joint.easy_rad - angle) + tie * (given_rad[j] - angle) + wall * error_rad
+
+
+@kernel
+def _outside(value: float, low: float, high: float, near: float) -> tuple[float, float]:
+    """The way back into the bounds, and how much of their stiffness to count on, from 0 to 1."""
+    inside = max(min(value - low, high - value), 0.0) / near
+    return clip(value, low, high) - value, 1 / (1 + inside**2) if inside < 12 else 0.0
+
+
+@kernel
+def _slopes(problem: Problem, work: Work, joint: int, place_m: Vector, way: Vector, n: int) -> int:
+    """After the first `n`, list how fast each joint moves a point along `way`. Returns the new count."""
+    while joint >= problem.first:
+        frame = work.frames[joint]
+        work.columns[n] = joint - problem.first
+        work.slopes[n] = dot(way, cross(vec(frame.axis), minus(place_m, vec(frame.position_m))))
+        joint, n = problem.joints[joint].parent, n + 1
+    return n
+
+
+@kernel
+def _add(work: Work, n: int, error: float, hold: float, weight: float) -> None:
+    for a in range(n):
+        row, slope = work.columns[a], weight**2 * work.slopes[a]
+        work.normal[row, len(work.normal)] += slope * error
+        for b in range(n):
+            if work.columns[b] <= row:
+                work.normal[row, work.columns[b]] += hold * slope * work.slopes[b]
+
+
+@kernel
+def _descend(problem: Problem, work: Work) -> None:
+    """Gaussian elimination from the fingertips inward, which skips the pairs of fingers that do not meet."""
+    normal, n = work.normal, len(work.normal)
+    for a in range(n - 1, 0, -1):
+        for b in range(a):
+            if normal[a, b] != 0:
+                factor = normal[a, b] / normal[a, a]
+                normal[b, n] -= factor * normal[a, n]
+                for c in range(b + 1):
+                    normal[b, c] -= factor * normal[a, c]
+    largest_rad = MOST_STEP_RAD
+    for a in range(n):
+        for b in range(a):
+            normal[a, n] -= normal[a, b] * normal[b, n]
+        normal[a, n] /= normal[a, a]
+        largest_rad = max(largest_rad, abs(normal[a, n]))
+    for a in range(n):
+        j = problem.first + a
+        moved_rad = work.angle_rad[j] + normal[a, n] * MOST_STEP_RAD / largest_rad
+        work.angle_rad[j] = clip(moved_rad, problem.joints[j].low_rad, problem.joints[j].high_rad)

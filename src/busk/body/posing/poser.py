@@ -1,0 +1,83 @@
+"""Say where a limb's points should be in each frame, and get its joints' angles."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from busk.body.compile import joint_table
+from busk.body.hands import BareRig, Point
+from busk.body.kernels.records import FRAME
+from busk.body.posing.kernels.solve import AIM, BOUND, GAP, LINK, POINT, Problem, Work, pose_frames
+from busk.core.pose import Pose
+from busk.core.units import Array, Limb
+
+EASE = (
+    0.05  # scales the joints' own eases, so that a point with a weight of 1 gives way by under a millimetre
+)
+SETTLING_STEPS = 200  # to the opening pose
+FAR_M = 10.0
+
+
+def point_table(points: Sequence[Point]) -> Array:
+    return np.array([(point.joint, point.offset_m) for point in points], POINT)
+
+
+class Poser:
+    """Lengths are in the frame in which `root` is the pelvis's pose. A weight of 1 is firm."""
+
+    def __init__(
+        self, body: BareRig, limb: Limb, root: Pose, points: dict[str, Point], n_frames: int
+    ) -> None:
+        self._body, self._limb, self._root, self._n_frames = body, limb, root, n_frames
+        self._names, self._points = list(points), point_table(list(points.values()))
+        self._bounds: dict[tuple[int, int], Array] = {}
+        self._gaps: list[tuple[int, int, float, float]] = []
+        self._links: list[tuple[int, int, float, float, float, float]] = []
+
+    def keep(self, point: str, axis: int, low_m: ArrayLike, high_m: ArrayLike, weight: ArrayLike) -> None:
+        """Keep one coordinate of a point between bounds, in place of any that it had."""
+        bounds = self._bounds[self._names.index(point), axis] = np.empty(self._n_frames, BOUND)
+        bounds["low"], bounds["high"], bounds["weight"] = low_m, high_m, weight
+
+    def put(self, point: str, axis: int, at_m: ArrayLike, weight: ArrayLike) -> None:
+        self.keep(point, axis, at_m, at_m, weight)
+
+    def part(self, first: str, second: str, least_m: float, weight: float) -> None:
+        self._gaps.append((self._names.index(first), self._names.index(second), least_m, weight))
+
+    def link(
+        self, first: str, second: str, range_deg: tuple[float, float], weight: float, ratio: float = 1
+    ) -> None:
+        """Keep the first joint's angle, less `ratio` times the second's, in a range."""
+        one, other = (self._body.joint(name, self._limb) for name in (first, second))
+        low_rad, high_rad = np.radians(range_deg)
+        self._links.append((one, other, ratio, low_rad, high_rad, weight))
+
+    def solve(self, angle_rad: Array, ties: Array | None = None, n_steps: int = 2) -> dict[str, Array]:
+        """Rewrite the limb's columns of the whole body's `angle_rad`, and return where each point then is.
+
+        `ties` holds some joints to the angles that they came with, each by a weight in metres for a radian.
+        """
+        joints, own = joint_table(self._body.rig), self._body.limbs[self._limb]
+        joints["ease_m_per_rad"] *= EASE
+        problem = Problem(
+            joints=joints,
+            n_trunk=self._body.rig.n_trunk,
+            first=own.start,
+            stop=own.stop,
+            points=self._points,
+            aims=np.array(list(self._bounds), AIM),
+            bounds=np.stack(list(self._bounds.values()), axis=1),
+            gaps=np.array(self._gaps, GAP),
+            links=np.array(self._links, LINK),
+            ties=np.zeros(len(joints)) if ties is None else ties,
+        )
+        frames, n = np.zeros(len(joints) + 1, FRAME), len(own)
+        frames[-1]["position_m"], frames[-1]["rotation"] = self._root.position_m, self._root.rotation
+        work = Work(
+            frames, np.zeros(len(joints)), np.zeros((n, n + 1)), np.zeros(2 * n, int), np.zeros(2 * n)
+        )
+        points_m = np.empty((self._n_frames, len(self._points), 3), np.float32)
+        pose_frames(problem, work, n_steps, SETTLING_STEPS, angle_rad, points_m)
+        return dict(zip(self._names, points_m.transpose(1, 0, 2), strict=True))

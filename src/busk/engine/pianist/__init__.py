@@ -1,0 +1,1 @@
+"""A pianist at their piano, as one island."""

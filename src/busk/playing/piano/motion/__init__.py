@@ -1,0 +1,1 @@
+"""From a pianist's presses to the motion of their whole body."""

@@ -1,0 +1,82 @@
+"""Where the arm carries the hand: the smoothest path that has each finger over its key in time.
+
+The path is that of the middle knuckle. It is found for the whole piece at once, so the hand sets off
+before the notes that call for it.
+"""
+
+import numpy as np
+from scipy.linalg import solveh_banded
+
+from busk.core.keyboard import IS_BLACK
+from busk.core.pianism import POSE_S
+from busk.core.units import Array
+from busk.playing.smoothing import smooth, widen
+
+# Each fingertip of the usual hand at ease, from the middle knuckle: outward, and ahead.
+EASY_OUT_M = np.array([-0.058, -0.028, 0.003, 0.029, 0.055])
+EASY_AHEAD_M = np.array([0.024, 0.055, 0.060, 0.052, 0.034])
+_STUBBORNNESS = np.array([0.2, 0.8, 1.5, 1.2, 0.7])  # how much each finger minds reaching aside
+_OVER_BLACK_M = np.array([0.044, 0.006, 0.0, 0.008, 0.032])  # how far in the knuckle goes for a black key
+OVER_WHITE_M = -0.016
+KNUCKLE_HEIGHT_M = 0.064
+_SMOOTHING_S = 0.035  # over which the path evens out the fingers' wishes
+_DRIFT = 0.004  # the weight of the wish to be at the next note already
+RESTING_OUT_M = 0.2  # of a hand that has no notes
+
+
+def carry(presses: Array, side: int, time_s: Array, hand_scale: float) -> Array:
+    """(n_poses, 3), for one hand's presses."""
+    if not len(presses):
+        return np.tile([side * RESTING_OUT_M, OVER_WHITE_M, KNUCKLE_HEIGHT_M * hand_scale], (len(time_s), 1))
+    wishes_m = presses["x_m"] - side * hand_scale * EASY_OUT_M[presses["finger"]]
+    weights = _STUBBORNNESS[presses["finger"]]
+    spans = _spans(presses["aimed_s"], presses["free_s"], len(time_s))
+    firmness, pull_m = _while(spans, weights, len(time_s)), _while(spans, weights * wishes_m, len(time_s))
+    ahead = np.minimum(np.searchsorted(presses["strike_s"], time_s), len(presses) - 1)
+    x_m = _least_bent(firmness + _DRIFT, pull_m + _DRIFT * wishes_m[ahead])
+    y_m = OVER_WHITE_M + _reach_in_m(presses, spans, len(time_s), hand_scale)
+    z_m = KNUCKLE_HEIGHT_M * hand_scale + 0.12 * (y_m - OVER_WHITE_M) + _lift_m(presses, x_m, firmness)
+    return np.column_stack([x_m, y_m, z_m])
+
+
+def _spans(from_s: Array, to_s: Array, n_poses: int) -> Array:
+    return np.asarray(np.clip(np.array([from_s, to_s + POSE_S]) / POSE_S, 0, n_poses), int)
+
+
+def _while(spans: Array, values: Array, n_poses: int) -> Array:
+    """In each pose, the sum of the values whose spans take it in."""
+    changes = np.bincount(spans[0], values, n_poses + 1) - np.bincount(spans[1], values, n_poses + 1)
+    return np.asarray(np.cumsum(changes)[:-1])
+
+
+def _least_bent(weight: Array, weighted_m: Array) -> Array:
+    """The x that minimises the sum of weight (x - wish)², and of the squares of its speed and acceleration."""
+    bend, haste = (_SMOOTHING_S / POSE_S) ** 4, 0.25 * (_SMOOTHING_S / POSE_S) ** 2
+    ones = np.ones(len(weight) - 2)
+    bands = np.zeros((3, len(weight)))
+    bands[0] = weight + bend * np.convolve(ones, [1, 4, 1]) + haste * np.convolve(np.append(ones, 1), [1, 1])
+    bands[1, :-1] = -bend * np.convolve(ones, [2, 2]) - haste
+    bands[2, :-2] = bend
+    return np.asarray(solveh_banded(bands, weighted_m, lower=True))
+
+
+def _reach_in_m(presses: Array, spans: Array, n_poses: int, hand_scale: float) -> Array:
+    """A short finger on a black key takes the whole hand in among them."""
+    needs_m = _OVER_BLACK_M - OVER_WHITE_M + (1 - hand_scale) * EASY_AHEAD_M
+    each_m = [
+        need_m
+        * (_while(spans, 1.0 * (IS_BLACK[presses["key"]] & (presses["finger"] == finger)), n_poses) > 0.5)
+        for finger, need_m in enumerate(needs_m)
+    ]
+    return smooth(widen(np.max(each_m, axis=0), round(0.12 / POSE_S)), 0.08 / POSE_S)
+
+
+def _lift_m(presses: Array, x_m: Array, firmness: Array) -> Array:
+    """The hand arcs over a leap, breathes in a rest, and gives its weight to a loud note."""
+    is_free = smooth(firmness < 1e-3, 0.03 / POSE_S) ** 2
+    arc_m = np.minimum(0.03 * smooth(abs(np.gradient(x_m, POSE_S)), 0.03 / POSE_S), 0.05) * is_free
+    breath_m = 0.022 * smooth(firmness < 1e-3, 0.14 / POSE_S) ** 3
+    at = np.clip((presses["strike_s"] + 0.02) / POSE_S, 0, len(x_m) - 1).astype(int)
+    blows = np.bincount(at, presses["speed_m_s"], len(x_m))
+    weight_m = 0.009 * np.tanh(14 * (smooth(blows, 0.035 / POSE_S) - smooth(blows, 0.11 / POSE_S)))
+    return np.asarray(arc_m + breath_m - weight_m)
