@@ -70,13 +70,15 @@ def _guests(pieces: Sequence[Parts]) -> Array:
 def _rest(model: SoundModel, guests: list[Guest], n_tips: int, most_groups: int) -> SoundState:
     n_pushes = tables.N_PUSHES if model.surfaces["is_one_way"].any() else 0
     state = SoundState(
-        pieces=_zeros(len(model.pieces), tables.PIECE_STATE),
-        groups=_zeros(len(model.groups), tables.GROUP_STATE),
-        contacts=_zeros(n_tips, tables.CONTACT),
+        pieces=aligned_zeros(len(model.pieces), tables.PIECE_STATE),
+        groups=aligned_zeros(len(model.groups), tables.GROUP_STATE),
+        contacts=aligned_zeros(n_tips, tables.CONTACT),
         near=np.zeros(n_tips, np.int64),
-        shapes=_zeros(n_tips * most_groups * LANES, np.dtype("f4")).reshape(n_tips, most_groups, LANES),
+        shapes=aligned_zeros(n_tips * most_groups * LANES, np.dtype("f4")).reshape(
+            n_tips, most_groups, LANES
+        ),
         responses=np.zeros((n_tips, n_tips, TICK_SAMPLES + 1)),
-        sums=_zeros(TICK_SAMPLES * FOLDED, np.dtype("f4")).reshape(TICK_SAMPLES, FOLDED),
+        sums=aligned_zeros(TICK_SAMPLES * FOLDED, np.dtype("f4")).reshape(TICK_SAMPLES, FOLDED),
         pushes=np.zeros(n_pushes, tables.PUSH),
         push_shapes=np.zeros((n_pushes, most_groups, LANES), np.float32),
         guests=np.zeros(len(guests), tables.GUEST_STATE),
@@ -215,14 +217,14 @@ def _lanes(values: Array, fill: float = 0.0) -> Array:
 
 
 def _joined(pieces: Sequence[Array], dtype: np.dtype[np.generic]) -> Array:
-    table, start = _zeros(sum(len(piece) for piece in pieces), dtype), 0
+    table, start = aligned_zeros(sum(len(piece) for piece in pieces), dtype), 0
     for piece in pieces:
         table[start : start + len(piece)] = piece
         start += len(piece)
     return table
 
 
-def _zeros(count: int, dtype: np.dtype[np.generic]) -> Array:
+def aligned_zeros(count: int, dtype: np.dtype[np.generic]) -> Array:
     """An array that starts on a cache line."""
     raw = np.zeros(count * dtype.itemsize + tables.CACHE_LINE, np.uint8)
     start = -raw.ctypes.data % tables.CACHE_LINE

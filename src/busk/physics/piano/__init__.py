@@ -1,0 +1,1 @@
+"""A grand piano: its action, strings, bridge and soundboard."""

@@ -1,0 +1,1 @@
+"""The piano's compiled loops. They also call those of `physics/kernels`."""
