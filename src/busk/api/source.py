@@ -13,6 +13,7 @@ from busk.core.text import decode, read_bytes
 from busk.instruments.handheld import HANDHELD, handheld_kind
 from busk.scene.load import bundled_scenes, load_scene, scene_path
 from busk.scene.scene import Scene, Timpanist
+from busk.score.musicxml.document import is_musicxml
 from busk.score.path_table import columns_named, find_path_header
 from busk.score.read import EXAMPLES, parse_score
 from busk.score.score import MOST_MEGABYTES, Score
@@ -45,7 +46,7 @@ def open_source(
     named = None if on is None else load_scene(_scene_name(on), overrides)
     name, data = str(Path(source)), _read(Path(source))
     has_timpani = named is not None and any(isinstance(each, Timpanist) for each in named.players.values())
-    if not is_midi(data) and not _score_columns(_head(data)) and is_capture(data, or_path=has_timpani):
+    if not _is_score_file(data) and not _score_columns(_head(data)) and is_capture(data, or_path=has_timpani):
         if named is not None and not has_timpani:
             raise BuskError(
                 f"{name} is a capture of mallets, and {named.name} has no timpani. Play it --on timpani."
@@ -112,7 +113,9 @@ def _check_suits(data: bytes, name: str, scene: Scene) -> None:
     for key, instrument in scene.handheld.items():
         columns = instrument.columns()
         header = find_path_header(head, columns)
-        if is_midi(data) or _score_columns(head) > (len(columns_named(header, columns)) if header else 0):
+        if _is_score_file(data) or _score_columns(head) > (
+            len(columns_named(header, columns)) if header else 0
+        ):
             raise BuskError(
                 f"{name} is a score, and {key} follows a hand's path and not notes. Play it --on kit, or "
                 f"write a path: `busk list {scene.name} -o my.csv` gives one to start from."
@@ -143,8 +146,13 @@ def _score_columns(head: str) -> int:
     return len(set(named) - {"time_s"}) if "pitch" in named else 0
 
 
+def _is_score_file(data: bytes) -> bool:
+    """Of a format that holds nothing but scores."""
+    return is_midi(data) or is_musicxml(data)
+
+
 def _head(data: bytes) -> str:
-    return "" if is_midi(data) else decode(data)[:_HEAD_CHARS].replace("\0", "")
+    return "" if _is_score_file(data) else decode(data)[:_HEAD_CHARS].replace("\0", "")
 
 
 def _choose(kinds: list[str]) -> str:

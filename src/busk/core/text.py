@@ -7,10 +7,10 @@ from busk.core.errors import BuskError
 
 MEGABYTE = 2**20
 _MARKS = (  # UTF-32's marks begin with UTF-16's, so they come first
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
+    (codecs.BOM_UTF32_LE, "utf-32-le"),
+    (codecs.BOM_UTF32_BE, "utf-32-be"),
+    (codecs.BOM_UTF16_LE, "utf-16-le"),
+    (codecs.BOM_UTF16_BE, "utf-16-be"),
 )
 
 
@@ -33,13 +33,14 @@ def read_bytes(path: Path, *, limit_mb: int) -> bytes:
 def decode(data: bytes) -> str:
     """Text in any encoding that an editor or a spreadsheet saves, with its lines ending in a line feed."""
     try:
-        text = data.decode(_encoding(data))
+        text = data.decode(wide_encoding(data) or "utf-8")
     except UnicodeDecodeError:
         text = data.decode("cp1252", errors="replace")
     return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")
 
 
-def _encoding(data: bytes) -> str:
+def wide_encoding(data: bytes) -> str | None:
+    """UTF-16 or UTF-32, by a name under which a byte order mark is kept as a character."""
     for mark, encoding in _MARKS:
         if data.startswith(mark):
             return encoding
@@ -47,7 +48,7 @@ def _encoding(data: bytes) -> str:
     even, odd = data[0:64:2], data[1:64:2]
     if odd.count(0) > len(odd) / 2:
         return "utf-16-le"
-    return "utf-16-be" if even.count(0) > len(even) / 2 else "utf-8"
+    return "utf-16-be" if even.count(0) > len(even) / 2 else None
 
 
 def printable(text: str, *, most: int = 200) -> str:

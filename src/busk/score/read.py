@@ -5,6 +5,8 @@ from pathlib import Path
 from busk.core.errors import BuskError
 from busk.core.text import decode, printable, read_bytes
 from busk.score.midi import read_midi
+from busk.score.musicxml.document import is_musicxml
+from busk.score.musicxml.reader import read_musicxml
 from busk.score.score import MOST_MEGABYTES, Score, UsualMap
 from busk.score.smf import is_midi
 from busk.score.table import find_note_header, read_table
@@ -16,13 +18,13 @@ _STRANGERS = {  # what a file is, by how it starts
     b"ID3": "a sound recording",
     b"OggS": "a sound recording",
     b"fLaC": "a sound recording",
-    b"PK\x03\x04": "a zip archive, such as a spreadsheet or compressed MusicXML",
+    b"PK\x03\x04": "a zip archive, such as a spreadsheet",
     b"\xd0\xcf\x11\xe0": "an Office document",
     b"\x1f\x8b": "a gzip archive",
     b"%PDF": "a PDF",
     b"\x89PNG": "a picture",
     b"\xff\xd8\xff": "a picture",
-    b"<": "XML or a web page",
+    b"<": "a web page, or XML other than MusicXML",
 }
 
 
@@ -31,7 +33,10 @@ def read_score(path: Path) -> Score:
 
 
 def parse_score(data: bytes, name: str, usual_map: UsualMap = lambda _: "auto") -> Score:
-    score = read_midi(data, name) if is_midi(data) else _read_text(data, name, usual_map)
+    if is_midi(data):
+        score = read_midi(data, name)
+    else:
+        score = read_musicxml(data, name) if is_musicxml(data) else _read_text(data, name, usual_map)
     if not score.notes:
         raise BuskError(f"{name}: there are no notes in it. Add some, or export the track that has them.")
     return score
@@ -44,6 +49,6 @@ def _read_text(data: bytes, name: str, usual_map: UsualMap) -> Score:
         return read_table(text, header, name, usual_map)
     found = f"this is {what}" if what else f'it starts with "{printable(text.lstrip(), most=30)}"'
     raise BuskError(
-        f"{name}, line 1: {found}, which is not a score that busk reads. Give it a MIDI file, or a CSV note "
-        "table whose header has time_s and pitch."
+        f"{name}, line 1: {found}, which is not a score that busk reads. Give it a MIDI file, MusicXML, "
+        "or a CSV note table whose header has time_s and pitch."
     )

@@ -53,6 +53,7 @@ class Written(Struct, frozen=True, kw_only=True, gc=False):
 
     quarter: float  # from the start, with the repeats unfolded
     quarters: float  # its length; 0 for a grace note
+    stress: float = 0.0  # 1 on a bar's first beat, less on its others, and 0 between them
     voice: str = ""
     marks: tuple[Mark, ...] = ()  # "doubling" is a note in tablature that another staff has too
     slur: int = 0  # the same for all the notes under one slur; 0 under none
@@ -82,6 +83,10 @@ class Note(Struct, frozen=True, kw_only=True, gc=False):
     # What a table's row says became of it. Neither is obeyed; they are kept to notice an edit.
     target: str = ""
     player: str = ""
+
+    @property
+    def is_doubling(self) -> bool:
+        return self.written is not None and "doubling" in self.written.marks
 
     def spelled_out(self) -> list["Note"]:
         """A plain note for each of its strikes."""

@@ -2,7 +2,7 @@
 
 import math
 from bisect import bisect_right
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 # A player's note this far ahead of a beat still belongs to it: half of a thirty-second note.
@@ -25,6 +25,7 @@ class Metre(NamedTuple):
 class TempoMap:
     tempos: list[Tempo]  # in order, the first at 0
     metres: list[Metre]  # likewise
+    bar_numbers: list[int] = field(default_factory=list)  # as printed, for each bar in the order of playing
 
     def quarter_at(self, time_s: float) -> float:
         tempo = self.tempos[max(bisect_right(self.tempos, time_s, key=lambda tempo: tempo.time_s) - 1, 0)]
@@ -42,4 +43,7 @@ class TempoMap:
             )
             metre = following
         bar, beat = divmod(int((quarter - metre.quarter) / metre.beat_quarters), metre.beats)
-        return bars + bar + 1, beat + 1
+        bar += bars
+        if self.bar_numbers:
+            return self.bar_numbers[min(max(bar, 0), len(self.bar_numbers) - 1)], beat + 1
+        return bar + 1, beat + 1
