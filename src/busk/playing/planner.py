@@ -2,7 +2,7 @@
 
 from busk.playing.drum_maps import detect_drum_map
 from busk.playing.drummer import Drummer
-from busk.playing.piano.part import PianoPart
+from busk.playing.piano.part import PianoPart, school
 from busk.playing.plan import Fate, Plan
 from busk.playing.sticking import Weights
 from busk.playing.timpani.parts import names_timpani, timpani_parts
@@ -31,7 +31,7 @@ def plan_score(
     for station in stations:
         own = shares[station.name]
         if isinstance(station.player, Pianist):
-            strokes[station.name] = PianoPart(station.name, station.player, score, fates, speed).play(
+            strokes[station.name] = PianoPart(station.name, school(station.player), score, fates, speed).play(
                 own, from_s
             )
         elif station.is_standing:

@@ -88,8 +88,9 @@ def _sections(text: str, name: str) -> Tables:
     usual_players: Tables = {} if any(map(_is_handheld, pieces.values())) else {usual: {}}
     players = _tables(tables.get("players") or usual_players, f"{name}: players")
     for table in players.values():
-        if isinstance(table.get("manner"), str):
-            table["manner"] = _beside(Path(name).parent, table["manner"])
+        for key in ("manner", "rules"):
+            if isinstance(table.get(key), str):
+                table[key] = _beside(Path(name).parent, table[key])
     return {
         "players": players,
         "pieces": pieces,

@@ -76,6 +76,7 @@ class Pianist(Musician, frozen=True, kw_only=True):
     seat_height_m: Annotated[float, Meta(ge=0.35, le=0.75)] = 0.49
     # From the thumb's tip to the little finger's, spread wide. An octave takes 0.19, and a tenth 0.23.
     hand_span_m: Annotated[float, Meta(ge=0.15, le=0.28)] = HAND_SPAN_M
+    rules: str = ""  # a TOML file of textbook fingerings, which come before the bundled ones
     expression: Annotated[float, Meta(ge=0, le=2)] = 1.0  # how far a notated score is voiced and phrased
     rubato: Share = 0.0  # how freely a notated score's time is bent
 

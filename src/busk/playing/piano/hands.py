@@ -5,7 +5,10 @@ from functools import cache
 import numpy as np
 
 from busk.core.units import Array
+from busk.playing.piano.chain import beliefs
+from busk.playing.piano.field import Field
 from busk.playing.piano.hand import FREE, MOST_KEYS, Hand
+from busk.playing.piano.hand_features import hand_features
 from busk.playing.piano.line import Ints, Line, reflect
 from busk.playing.piano.search import Problem, cheapest, join
 from busk.playing.piano.strain import hand_strain
@@ -14,21 +17,24 @@ RIGHT, LEFT = 0, 1
 
 # In nats; estimates.
 _SHARING = 3.0  # a note goes to the other staff's hand
-_ROLLING = 8.0
+_ROLLING = 10.0
+_KNOWN = 12.0  # how strongly a note's given hand tells the model about its neighbours'
+_SURE = 2e-3  # no hand is less likely than this, so that what cannot be played overrules the model
 _LOSING = 40.0  # for each note that a hand has no finger for
 _UNLIKELY = 9.0  # a way of dividing a chord that costs this much more than the best is not tried
 _STRAIN = 0.6  # the share of the physical costs that is added to the model's, which knows most of them
 
 
-def choose_hands(line: Line, written: Ints, staff: Ints, hand: Hand) -> Ints:
+def choose_hands(line: Line, written: Ints, staff: Ints, hand: Hand, model: Field) -> Ints:
     """`written` binds. `staff` gives way only in a chord that its hand cannot hold. Either may be FREE."""
     given = np.where(written == FREE, staff, written)
     if (written != FREE).all():
         return written
     cost = _SHARING * (given[:, None] != np.arange(2))
     if (given == FREE).any():
-        guess = np.stack([60 - line.pitch, line.pitch - 59], axis=1).clip(min=0) * 0.3
-        cost = np.where((given == FREE)[:, None], guess, cost)
+        own, pair = model.weigh(line, hand_features)
+        likely = beliefs(own + _KNOWN * (given[:, None] == np.arange(2)), pair)
+        cost = np.where((given == FREE)[:, None], -np.log(likely + _SURE), cost)
     divider = _Divider(line, hand, cost)
     ways, way_cost = zip(*(divider.ways(chord, given, written) for chord in line.chords), strict=True)
     strain = hand_strain(line, hand)

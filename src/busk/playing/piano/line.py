@@ -58,7 +58,7 @@ class Line:
         """(n,) when each note's chord begins."""
         return np.asarray(np.minimum.reduceat(self.time_s, self.starts[:-1])[self.chord])
 
-    def only(self, keep: Flags) -> "Line":
+    def only(self, keep: Flags | slice) -> "Line":
         """With the same chords, less some of their notes."""
         return Line(
             note=self.note[keep],

@@ -6,13 +6,15 @@ from itertools import pairwise
 import numpy as np
 
 from busk.core.units import Limb
-from busk.playing.piano.fingering import Fingering
+from busk.playing.piano.field import bundled
+from busk.playing.piano.fingering import Fingering, Schooling
 from busk.playing.piano.hand import FREE, MOST_KEYS, Hand
 from busk.playing.piano.hands import LEFT, RIGHT, choose_hands
 from busk.playing.piano.holds import release_times, strike_times
 from busk.playing.piano.keys import claim_keys
 from busk.playing.piano.line import Ints, Line
 from busk.playing.piano.pedals import pedal_strokes
+from busk.playing.piano.rules import load_rules
 from busk.playing.plan import Fate, Stroke
 from busk.scene.scene import Pianist
 from busk.score.score import Score
@@ -21,8 +23,19 @@ LIMBS: tuple[Limb, Limb] = ("RH", "LH")
 _PEDAL_LINGERS_S = 2.0  # after the last key
 
 
+def school(pianist: Pianist) -> Schooling:
+    return Schooling(
+        hand=Hand(pianist.hand_span_m),
+        rules=load_rules(pianist.rules),
+        hands=bundled("hands"),
+        fingers=bundled("fingers"),
+    )
+
+
 class PianoPart:
-    def __init__(self, name: str, pianist: Pianist, score: Score, fates: list[Fate], speed: float) -> None:
+    def __init__(
+        self, name: str, schooling: Schooling, score: Score, fates: list[Fate], speed: float
+    ) -> None:
         self._name, self._score, self._notes, self._fates, self._speed = (
             name,
             score,
@@ -30,7 +43,7 @@ class PianoPart:
             fates,
             speed,
         )
-        self._hand = Hand(pianist.hand_span_m)
+        self._schooling, self._hand = schooling, schooling.hand
         self.fingerings: dict[Limb, Fingering] = {}
 
     def play(self, indices: list[int], from_s: float) -> list[Stroke]:
@@ -57,7 +70,7 @@ class PianoPart:
         notes = [self._notes[index] for index in line.note.tolist()]
         written = np.array([LIMBS.index(note.limb) if note.limb else FREE for note in notes])
         staff = np.array([note.staff - 1 if note.staff in (1, 2) else FREE for note in notes])
-        sides = choose_hands(line, written, staff, self._hand)
+        sides = choose_hands(line, written, staff, self._hand, self._schooling.hands)
         for place in np.flatnonzero((written == FREE) & (staff != FREE) & (sides != staff)):
             chord, own = line.chords[line.chord[place]], LIMBS[staff[place]]
             for index in line.note[chord][staff[chord] == staff[place]]:
@@ -67,7 +80,9 @@ class PianoPart:
     def _presses(self, line: Line, limb: Limb) -> list[Stroke]:
         line = self._thinned(line, limb)
         written = np.array([(self._notes[index].finger or 0) - 1 for index in line.note.tolist()])
-        fingering = self.fingerings[limb] = Fingering(line, written, self._hand, max(self._speed, 1.0))
+        fingering = self.fingerings[limb] = Fingering(
+            line, written, self._schooling, is_left=limb == "LH", haste=max(self._speed, 1.0)
+        )
         rolled = [
             chord for chord, grips in zip(line.chords, fingering.grips, strict=True) if not grips.is_held
         ]
@@ -78,7 +93,7 @@ class PianoPart:
         columns = line.note, fingering.fingers + 1, strike_s / self._speed, held_s / self._speed
         strokes = []
         for index, finger, time_s, duration_s, figure in zip(
-            *(column.tolist() for column in columns), fingering.figures, strict=True
+            *(column.tolist() for column in columns), fingering.figures(), strict=True
         ):
             note, fate = self._notes[index], self._fates[index]
             fate.limb, fate.finger, fate.figure = limb, finger, figure
