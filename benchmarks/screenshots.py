@@ -3,8 +3,9 @@
     python benchmarks/screenshots.py groove.html --views front side right-hand --times 1.5 2 -o shots --sheet
 
 A view is a set one (stage, front, side, above, drummer, right-hand, left-hand, feet; for a model, the
-first four and close), or NODE@X,Y,Z for a camera that many metres to the player's right, ahead and up from a
-node of the GLB: hand_R@0.3,0.2,0.1.
+first four and close; for a pianist, stage, keys, above, side, right-hand, left-hand, strings, pedals), or
+NODE@X,Y,Z for a camera that many metres to the player's right, ahead and up from a node of the GLB:
+hand_R@0.3,0.2,0.1.
 """
 
 import argparse
@@ -38,8 +39,9 @@ def open_page(path: Path, width: int, height: int, first_hash: str) -> Iterator[
         browser.close()
 
 
-def address(view: str, time_s: float, has_controls: bool) -> str:
-    return f"view={view.replace('@', '&from=')}&t={time_s}{'' if has_controls else '&bare'}"
+def address(view: str, time_s: float, has_controls: bool, marks: list[str]) -> str:
+    fields = [f"view={view.replace('@', '&from=')}", f"t={time_s}", *marks]
+    return "&".join(fields if has_controls else [*fields, "bare"])
 
 
 def shoot(page: Page, hash_: str, path: Path) -> None:
@@ -72,10 +74,11 @@ def main() -> None:
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("page", type=Path)
-    parser.add_argument("--views", nargs="+", default=["front", "side", "above", "right-hand", "left-hand"])
+    parser.add_argument("--views", nargs="+", default=["stage", "side", "above", "right-hand", "left-hand"])
     parser.add_argument("--times", nargs="+", type=float, default=[1.0], help="seconds on the page's clock")
     parser.add_argument("--size", default="640x480", help="of each picture, in pixels")
     parser.add_argument("--controls", action="store_true", help="show the title and the controls too")
+    parser.add_argument("--marks", nargs="+", choices=("fingers", "colours"), default=[], help="on a piano")
     parser.add_argument("--sheet", action="store_true", help="also join the pictures into sheet.png")
     parser.add_argument("--columns", type=int, default=3, help="of the sheet")
     parser.add_argument("-o", "--output", type=Path, required=True, help="a folder")
@@ -83,7 +86,7 @@ def main() -> None:
     options.output.mkdir(parents=True, exist_ok=True)
     shots = {
         options.output / f"{re.sub(r'[^-.,@a-zA-Z0-9]', '_', view)}_{time_s:g}s.png": address(
-            view, time_s, options.controls
+            view, time_s, options.controls, options.marks
         )
         for view in options.views
         for time_s in options.times

@@ -2,10 +2,12 @@
 import { decodeSound, Transport } from "./playback/transport";
 import { readAddress } from "./ui/address";
 import { element } from "./ui/dom";
+import { addMarkButtons } from "./ui/mark-bar";
 import { listenForShortcuts } from "./ui/shortcuts";
 import { TransportBar } from "./ui/transport-bar";
 import { addViewButtons } from "./ui/view-bar";
 import { drawWaveform } from "./ui/waveform";
+import { MARKS } from "./viewer/fingering";
 import { Take } from "./viewer/take";
 import { Viewer } from "./viewer/viewer";
 import { type View, type Views, viewsOf } from "./viewer/views";
@@ -22,6 +24,7 @@ async function main(): Promise<void> {
   const views = viewsOf(take);
   describe(take, views);
   connectControls(transport, viewer, views);
+  if (take.hasFingering) addMarkButtons(element("marks", HTMLElement), viewer);
   transport.load(sound);
   viewer.show(take);
   viewer.look(views.stage as View);
@@ -31,8 +34,9 @@ async function main(): Promise<void> {
   status.textContent = "";
 }
 
-function describe({ exhibit }: Take, views: Views): void {
+function describe({ exhibit, hasFingering }: Take, views: Views): void {
   element("last-view", HTMLElement).textContent = String(Object.keys(views).length);
+  for (const row of document.querySelectorAll<HTMLElement>(".piano")) row.hidden = !hasFingering;
   if (!exhibit) return;
   element("view", HTMLCanvasElement).ariaLabel = "A moving model, in 3D. Drag to look around.";
   if (exhibit.caption) element("caption", HTMLElement).textContent = exhibit.caption;
@@ -69,8 +73,9 @@ function followLayout(viewer: Viewer, sound: AudioBuffer): void {
 }
 
 function followAddress(transport: Transport, viewer: Viewer, views: Views): void {
-  const { view, timeS, isBare } = readAddress(location.hash, views);
+  const { view, timeS, isBare, marks } = readAddress(location.hash, views);
   document.body.classList.toggle("bare", isBare);
+  for (const mark of MARKS) viewer.mark(mark, marks.includes(mark));
   if (timeS !== null) transport.seek(timeS);
   const held = view ?? viewer.rig.view; // a view that follows a hand jumps to the new time too
   if (held) viewer.look(held, { glide: false });

@@ -1,11 +1,13 @@
 /** What the address asks for after its #, as in `#view=side&t=2.5`. Whatever makes no sense is ignored. */
 import type { Vector3Tuple } from "three";
+import { MARKS, type Mark } from "../viewer/fingering";
 import type { View, Views } from "../viewer/views";
 
 export interface Address {
   readonly view: View | null;
   readonly timeS: number | null;
   readonly isBare: boolean;
+  readonly marks: readonly Mark[];
 }
 
 export function readAddress(hash: string, views: Views): Address {
@@ -15,6 +17,7 @@ export function readAddress(hash: string, views: Views): Address {
     view: viewOf(fields, views),
     timeS: Number.isFinite(timeS) ? timeS : null,
     isBare: fields.has("bare"),
+    marks: MARKS.filter((mark) => fields.has(mark)),
   };
 }
 

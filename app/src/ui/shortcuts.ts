@@ -1,7 +1,9 @@
 /** The keyboard. The page's help lists these. */
 import type { Transport } from "../playback/transport";
+import { MARKS } from "../viewer/fingering";
 import type { Viewer } from "../viewer/viewer";
 import type { Views } from "../viewer/views";
+import { MARK_BUTTONS } from "./mark-bar";
 import { chooseView } from "./view-bar";
 
 const FRAME_S = 0.01;
@@ -41,6 +43,7 @@ export function listenForShortcuts(
   for (const [index, view] of Object.values(views).entries()) {
     actions.set(String(index + 1), () => chooseView(viewer, view));
   }
+  for (const mark of MARKS) actions.set(MARK_BUTTONS[mark].key.toLowerCase(), () => viewer.mark(mark));
   addEventListener("keydown", (event) => {
     if (event.ctrlKey || event.metaKey || event.altKey || help.open || belongsToControl(event)) return;
     const key = event.key.toLowerCase();

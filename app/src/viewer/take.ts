@@ -2,6 +2,7 @@
 import * as THREE from "three";
 import { type GLTF, GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
 import { Crowd } from "./crowd";
+import { Fingering, type Mark } from "./fingering";
 
 const HEADROOM = 0.08; // of a model's size, to keep it clear of its caption
 
@@ -24,6 +25,7 @@ export class Take {
   readonly bounds = new THREE.Box3();
   private readonly tracks: { at: THREE.Interpolant; value: Target }[];
   private readonly crowds: Crowd[];
+  private readonly fingerings: Fingering[];
 
   static async parse(glb: ArrayBuffer): Promise<Take> {
     return new Take(await new GLTFLoader().parseAsync(glb, ""));
@@ -49,6 +51,8 @@ export class Take {
     });
     if (this.exhibit) this.outline.push(...outlineOf(this.exhibit));
     this.bounds.setFromPoints(this.outline);
+    this.fingerings = Fingering.gather(this.root, (name) => this.named(name));
+    for (const { badges } of this.fingerings) this.root.add(badges);
   }
 
   /** How large it is, with 1 for a drummer: the lamps and the camera's limits are scaled by this. */
@@ -65,13 +69,24 @@ export class Take {
     return this.station.userData.standing === true;
   }
 
-  pose(timeS: number): void {
+  /** Whether the first player sits at one. */
+  get isAtPiano(): boolean {
+    return this.find("key_frame") !== undefined;
+  }
+
+  get hasFingering(): boolean {
+    return this.fingerings.length > 0;
+  }
+
+  pose(timeS: number, marks: ReadonlySet<Mark>): void {
     for (const { at, value } of this.tracks) value.fromArray(at.evaluate(timeS));
     for (const crowd of this.crowds) crowd.follow();
+    for (const fingering of this.fingerings) fingering.show(timeS, marks);
   }
 
   dispose(): void {
     this.root.removeFromParent();
+    for (const fingering of this.fingerings) fingering.dispose();
     this.root.traverse((node) => {
       if (node instanceof THREE.SkinnedMesh) node.skeleton.dispose();
       if (node instanceof THREE.Mesh)
@@ -85,7 +100,10 @@ export class Take {
   }
 
   find(name: string): THREE.Object3D | undefined {
-    const wanted = `${this.station.userData.prefix ?? ""}${name}`;
+    return this.named(`${this.station.userData.prefix ?? ""}${name}`);
+  }
+
+  private named(wanted: string): THREE.Object3D | undefined {
     let found: THREE.Object3D | undefined;
     this.root.traverse((node) => {
       if (node.userData.name === wanted) found = node; // the loader strips some characters from `name` itself

@@ -1,6 +1,7 @@
 /** Draws a take on a canvas at a clock's time. It knows nothing of sound, files or buttons. */
 import * as THREE from "three";
 import { CameraRig } from "./camera";
+import type { Mark } from "./fingering";
 import { Sharpness } from "./sharpness";
 import { Studio } from "./studio";
 import type { Take } from "./take";
@@ -15,6 +16,8 @@ export interface Clock {
 /** Dispatches "draw" after each frame. It draws only while the clock runs or the camera moves. */
 export class Viewer extends EventTarget {
   readonly rig: CameraRig;
+  /** What is shown of a pianist's fingering. Change it with `mark`. */
+  readonly marks = new Set<Mark>();
   private readonly renderer: THREE.WebGLRenderer;
   private readonly studio: Studio;
   private readonly sharpness = new Sharpness();
@@ -61,6 +64,13 @@ export class Viewer extends EventTarget {
     this.invalidate();
   }
 
+  mark(mark: Mark, isShown = !this.marks.has(mark)): void {
+    if (isShown) this.marks.add(mark);
+    else this.marks.delete(mark);
+    this.posedAtS = Number.NaN;
+    this.invalidate();
+  }
+
   /** Fits the picture to the canvas, of which the bottom `coveredPx` lie behind controls. */
   resize(coveredPx = 0): void {
     const [width, height] = [Math.max(1, this.canvas.clientWidth), Math.max(1, this.canvas.clientHeight)];
@@ -82,7 +92,7 @@ export class Viewer extends EventTarget {
     if (!this.take) return;
     const { timeS, isPlaying } = this.clock;
     if (timeS !== this.posedAtS) {
-      this.take.pose(timeS);
+      this.take.pose(timeS, this.marks);
       this.posedAtS = timeS;
       this.renderer.shadowMap.needsUpdate = true;
     }

@@ -85,6 +85,25 @@ const TIMPANIST_VIEWS: Views = {
   feet: { label: "Feet", subject: ["toes_R", "toes_L"], fromM: [-0.1, -1.5, 0.5], atM: [0, 0.1, 0.15] },
 };
 
+/** The lid opens to the pianist's right, where an audience sits. */
+const PIANIST_VIEWS: Views = {
+  stage: { label: "Stage", subject: [], fromM: [1, -0.5, 0.46] },
+  keys: { label: "Keys", subject: ["key_frame"], fromM: [0.95, -0.36, 0.62], atM: [0.05, 0.03, 0], fovDeg: 36 },
+  above: {
+    label: "Above",
+    subject: ["middle1_R", "middle1_L"],
+    fromM: [0, 0.02, 0.72],
+    atM: [0, 0.05, 0],
+    fovDeg: 42,
+    nearM: 0.4,
+  },
+  side: { label: "Side", subject: ["middle1_R"], fromM: [0.46, -0.06, 0.09], atM: [0, 0, -0.01], fovDeg: 30 },
+  "right-hand": { label: "Right hand", subject: ["middle1_R"], fromM: [0.16, 0.14, 0.3], atM: [0, 0.02, -0.03] },
+  "left-hand": { label: "Left hand", subject: ["middle1_L"], fromM: [-0.16, 0.14, 0.3], atM: [0, 0.02, -0.03] },
+  strings: { label: "Strings", subject: ["key_frame"], fromM: [0.85, -0.05, 0.85], atM: [0.05, 0.62, 0.12] },
+  pedals: { label: "Pedals", subject: ["pedal_sostenuto"], fromM: [0.85, -0.6, 0.32], atM: [0, -0.2, 0.04] },
+};
+
 /** A model on show is seen from where its player would be. */
 const EXHIBIT_VIEWS: Views = {
   stage: { label: "Stage", subject: [], fromM: [0.35, -1, 0.6] },
@@ -96,6 +115,7 @@ const CLOSE_RADII = [0.6, -2.8, 2.4] as const; // from a close view's subject: i
 
 /** By their names in an address. The first is the one that a page opens with. */
 export function viewsOf(take: Take): Views {
+  if (take.isAtPiano) return PIANIST_VIEWS;
   if (!take.exhibit) return take.isStanding ? TIMPANIST_VIEWS : DRUMMER_VIEWS;
   const radiusM = take.find("close_up")?.userData.radius_m;
   if (!radiusM) return EXHIBIT_VIEWS;

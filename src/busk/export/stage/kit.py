@@ -8,6 +8,7 @@ from busk.core.units import Array
 from busk.engine.recording import Performance
 from busk.export.stage.nodes import Node, Track
 from busk.export.stage.pedals import pedal_frame, pedal_nodes, tuner_frame
+from busk.export.stage.piano import piano_nodes
 from busk.instruments.looks import furniture, look, timpani
 from busk.instruments.looks.clearance import Space
 from busk.instruments.looks.supports import supports
@@ -18,13 +19,15 @@ from busk.scene.scene import Player
 
 def kit_nodes(performance: Performance, layer: int) -> list[Node]:
     """Rugs of different layers lie a millimetre apart, so that they do not flicker where they overlap."""
-    station = performance.station
+    station, sunk_m = performance.station, 0.001 * (layer % 6)
+    if station.piano:
+        return piano_nodes(performance, station.piano, sunk_m)
     hardware = _hardware(station)
     kit = Node("kit", children=[_piece_node(placed, performance) for placed in station.pieces.values()])
     kit.children += [Node("stands", meshes=hardware), *pedal_nodes(performance)]
     if isinstance(station.player, Player):
         kit.children.append(Node("throne", station.pose, furniture.throne(station.player.seat_height_m)))
-    return [kit, _rug_node(station, hardware, sunk_m=0.001 * (layer % 6))]
+    return [kit, _rug_node(station, hardware, sunk_m)]
 
 
 def _hardware(station: Station) -> list[Mesh]:
