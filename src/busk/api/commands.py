@@ -23,6 +23,7 @@ from busk.api.source import input_paths
 from busk.core.errors import BuskError
 from busk.core.keyboard import key_name
 from busk.core.units import SAMPLE_RATE_HZ
+from busk.export.notation import Notation
 from busk.export.table import NoteRow, planned_rows
 from busk.scene.scene import Scene, Timpanist
 from busk.score.score import DrumMap
@@ -70,7 +71,10 @@ def plan(
         raise BuskError(f"{name} follows a hand's path, so there are no notes to plan. Use play.")
     prepared = prepare(request, opened)
     rows = planned_rows(prepared.plan)
-    return Plan(notes=rows, report=prepared.report(rows), _inputs=_inputs(request, opened.scene))
+    notation = Notation(prepared.plan.score, rows, opened.data)
+    return Plan(
+        _notation=notation, notes=rows, report=prepared.report(rows), _inputs=_inputs(request, opened.scene)
+    )
 
 
 def play(
@@ -138,7 +142,14 @@ def play(
         "sample_rate_hz": SAMPLE_RATE_HZ,
         "real_time_factor": round(duration_s / elapsed_s, 2),
     }
-    return Take(notes=rows, report=report, _inputs=_inputs(request, opened.scene), _recording=recording)
+    notation = Notation(prepared.plan.score, rows, opened.data) if rows else None
+    return Take(
+        _notation=notation,
+        notes=rows,
+        report=report,
+        _inputs=_inputs(request, opened.scene),
+        _recording=recording,
+    )
 
 
 def _inputs(request: Request, scene: Scene) -> tuple[Path, ...]:

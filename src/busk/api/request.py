@@ -21,8 +21,10 @@ from busk.core.text import printable
 from busk.export.report import REPORT_VERSION, count_statuses
 from busk.export.table import NoteRow
 from busk.playing.drum_maps import detect_drum_map
+from busk.playing.interpret import interpret
 from busk.playing.plan import Plan
 from busk.playing.planner import plan_score, usual_map
+from busk.playing.strikes import plan_spelled_out
 from busk.scene.layout import Station, lay_out
 from busk.scene.scene import Pianist, Scene, Timpanist
 from busk.score.read import parse_score
@@ -166,18 +168,23 @@ def prepare(request: Request, source: Source) -> Prepared:
     whole = source.score or parse_score(source.data, source.name, usual_map(stations))
     if request.drum_map:
         whole = _overrule_map(whole)
+    if pianist := next((each for each in scene.players.values() if isinstance(each, Pianist)), None):
+        whole = interpret(whole, expression=pianist.expression, rubato=pianist.rubato)
     score = whole.between(request.from_s, math.inf if request.to_s is None else request.to_s)
     if not score.notes:
         raise BuskError(
             f"{whole.name}: no note lies between --from and --to. Its notes run from "
             f"{whole.notes[0].time_s:g} s to {whole.notes[-1].time_s:g} s; choose times that take some in."
         )
-    plan = plan_score(
+    plan = plan_spelled_out(
         score,
-        stations,
-        speed=request.speed,
-        drum_map=request.drum_map or detect_drum_map(whole),
-        from_s=request.from_s,
+        lambda plain: plan_score(
+            plain,
+            stations,
+            speed=request.speed,
+            drum_map=request.drum_map or detect_drum_map(whole),
+            from_s=request.from_s,
+        ),
     )
     remarks = [*whole.remarks, *source.remarks, *_choices(request, scene, whole, plan)]
     return Prepared(request=request, scene=scene, stations=stations, plan=plan, remarks=remarks)

@@ -11,6 +11,8 @@ from busk.core.errors import BuskError, suggest
 from busk.core.text import printable
 from busk.core.units import SAMPLE_RATE_HZ, Array
 from busk.export.files import Writer, check_writable, write_whole
+from busk.export.notation import Notation
+from busk.export.notation.engraving import check_engraver
 from busk.export.report import report_bytes
 from busk.export.table import NoteRow, table_bytes
 
@@ -20,17 +22,19 @@ if TYPE_CHECKING:
 FilePath = str | PathLike[str]
 
 JOINTS = ".joints.csv"  # the ending of a table of angles and torques, which no other .csv has
+_SHEET_MUSIC = (".musicxml", ".svg")
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Plan:
     """Which limb plays each note, and where; or why none does."""
 
-    FORMATS: ClassVar[tuple[str, ...]] = (".csv", ".json")
+    FORMATS: ClassVar[tuple[str, ...]] = (".csv", ".json", *_SHEET_MUSIC)
 
     notes: list[NoteRow]  # the note table
     report: dict[str, Any]
     _inputs: tuple[Path, ...] = field(default=())
+    _notation: Notation | None = None
 
     def save(self, *paths: FilePath) -> None:
         """Each path's extension chooses its format. All of the files appear, or none."""
@@ -49,6 +53,8 @@ class Plan:
         return ", ".join(f"{count} {status}" for status, count in self.report["notes"].items() if count)
 
     def _writer(self, path: Path) -> Writer:
+        if path.suffix.lower() in _SHEET_MUSIC:
+            return self._sheet_writer(path)
         writers = self._writers()
         if not path.name.lower().endswith(JOINTS):
             return writers[path.suffix.lower()]
@@ -58,6 +64,13 @@ class Plan:
             )
         return writers[JOINTS]
 
+    def _sheet_writer(self, path: Path) -> Writer:
+        if self._notation is None:
+            raise BuskError(f"{path}: a hand's path has no notes to write as sheet music. Write a .csv file.")
+        if (remark := self._notation.remark) and remark not in self.report["remarks"]:
+            self.report["remarks"].append(remark)
+        return self._notation.svg_bytes if path.suffix.lower() == ".svg" else self._notation.musicxml_bytes
+
     def _writers(self) -> Mapping[str, Writer]:
         return {".csv": partial(table_bytes, self.notes), ".json": partial(report_bytes, self.report)}
 
@@ -66,7 +79,7 @@ class Plan:
 class Take(Plan):
     """What was really played: its sound, its motion, and each note's contact or the force on the hand."""
 
-    FORMATS: ClassVar[tuple[str, ...]] = (".html", ".wav", ".flac", ".glb", ".csv", ".json")
+    FORMATS: ClassVar[tuple[str, ...]] = (".html", ".wav", ".flac", ".glb", *Plan.FORMATS)
 
     _recording: "Recording"
 
@@ -122,7 +135,7 @@ def check_path(what: str, value: object, cure: str) -> None:
 def check_outputs(paths: Iterable[Path], formats: Sequence[str], inputs: Sequence[Path]) -> None:
     for path in paths:
         extension = path.suffix.lower()
-        if extension in Take.FORMATS and extension not in formats:
+        if extension in Take.FORMATS and extension not in (*formats, *_SHEET_MUSIC):
             raise BuskError(
                 f"{path}: a {extension} file needs a simulation. Use play, or choose {' or '.join(formats)}."
             )
@@ -131,4 +144,6 @@ def check_outputs(paths: Iterable[Path], formats: Sequence[str], inputs: Sequenc
                 f"busk does not write {extension} files here" if extension else "the name has no extension"
             )
             raise BuskError(f"{path}: {fault}. {suggest(extension, formats)}")
+        if extension == ".svg" and ".musicxml" in formats:
+            check_engraver(path)
         check_writable(path, inputs)

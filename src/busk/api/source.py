@@ -12,7 +12,7 @@ from busk.core.errors import BuskError
 from busk.core.text import decode, read_bytes
 from busk.instruments.handheld import HANDHELD, handheld_kind
 from busk.scene.load import bundled_scenes, load_scene, scene_path
-from busk.scene.scene import Scene, Timpanist
+from busk.scene.scene import Pianist, Scene, Timpanist
 from busk.score.musicxml.document import is_musicxml
 from busk.score.path_table import columns_named, find_path_header
 from busk.score.read import EXAMPLES, parse_score
@@ -21,6 +21,7 @@ from busk.score.smf import is_midi
 from busk.score.table import find_note_header, note_columns_named
 
 _USUAL_SCENE = "kit"
+_SCENES_OF_PLAYERS: dict[type, str] = {Timpanist: "timpani", Pianist: "piano"}
 _HEAD_CHARS = 2**16  # a table's header is within this
 
 
@@ -73,7 +74,7 @@ def open_source(
 
 def input_paths(source: FilePath | None, on: FilePath | None) -> tuple[Path, ...]:
     """The files that no output may replace."""
-    return *(EXAMPLES.glob("*.csv") if source is None else [Path(source)]), scene_path(_scene_name(on))
+    return *(EXAMPLES.iterdir() if source is None else [Path(source)]), scene_path(_scene_name(on))
 
 
 def example_path(scene: Scene) -> Path:
@@ -81,17 +82,18 @@ def example_path(scene: Scene) -> Path:
     kinds = [str(instrument.__struct_config__.tag) for instrument in scene.handheld.values()]
     for name in (
         scene.name,
-        *(
-            kinds
-            or ["timpani" if isinstance(next(iter(scene.players.values())), Timpanist) else _USUAL_SCENE]
-        ),
+        *(kinds or [_SCENES_OF_PLAYERS.get(type(next(iter(scene.players.values()))), _USUAL_SCENE)]),
     ):
         if name in bundled_scenes():
-            return EXAMPLES / f"{name}.csv"
+            return next(EXAMPLES.glob(f"{name}.*"))
     raise BuskError(
         f"{scene.name}: this instrument has no example. Name a CSV file of the hand's path; "
         f"`busk list {scene.name}` shows its columns."
     )
+
+
+def example_suffix(scene: Scene) -> str:
+    return ".csv" if scene.handheld else example_path(scene).suffix
 
 
 def _read(path: Path) -> bytes:

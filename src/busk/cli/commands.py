@@ -96,7 +96,7 @@ def impedance(source: str, on: str, outputs: list[str], settings: list[str]) -> 
 
 def list_scene(scene: str | None, on: str | None, output: str | None, settings: list[str]) -> int:
     from busk.api.results import check_outputs
-    from busk.api.source import example_path
+    from busk.api.source import example_path, example_suffix
     from busk.cli.display import print_library, print_scene, say
     from busk.export.files import write_whole
     from busk.scene.load import load_scene, scene_path
@@ -110,8 +110,8 @@ def list_scene(scene: str | None, on: str | None, output: str | None, settings: 
         print_scene(loaded)
         print_library()
         return 0
-    check_outputs([Path(output)], [".toml", ".csv"], [scene_path(scene)])
-    if Path(output).suffix.lower() == ".csv":
+    check_outputs([Path(output)], [".toml", example_suffix(loaded)], [scene_path(scene)])
+    if Path(output).suffix.lower() != ".toml":
         text, use = example_path(loaded).read_bytes(), f"play it with: busk play {output} --on {scene}"
     else:
         text, use = scene_toml(loaded).encode(), f"play on it with: busk play --on {output}"

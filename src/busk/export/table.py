@@ -9,6 +9,7 @@ from busk.core.sheet import protect
 from busk.core.units import Limb
 from busk.playing.plan import Plan, Status
 from busk.score.score import TABLE_VERSION, TIME_DECIMALS
+from busk.score.table_cells import pedal_cells, strikes_cell
 
 
 class NoteRow(NamedTuple):
@@ -36,6 +37,9 @@ class NoteRow(NamedTuple):
     map: str
     player: str
     figure: str = ""
+    staff: int | None = None
+    strikes: str = ""
+    pedals: str = ""
     version: int = TABLE_VERSION
 
 
@@ -66,8 +70,11 @@ def planned_rows(plan: Plan) -> list[NoteRow]:
             map=plan.drum_map if note.map == "auto" else note.map,
             player=fate.player,
             figure=fate.figure,
+            staff=note.staff or None,
+            strikes=strikes_cell(note),
+            pedals=pedals,
         )
-        for note, fate in zip(plan.score.notes, plan.notes, strict=True)
+        for note, fate, pedals in zip(plan.score.notes, plan.notes, pedal_cells(plan.score), strict=True)
     ]
 
 
