@@ -92,7 +92,7 @@ const PIANIST_VIEWS: Views = {
   above: {
     label: "Above",
     subject: ["middle1_R", "middle1_L"],
-    fromM: [0, 0.02, 0.72],
+    fromM: [0, 0.02, 0.78],
     atM: [0, 0.05, 0],
     fovDeg: 42,
     nearM: 0.4,
@@ -100,8 +100,8 @@ const PIANIST_VIEWS: Views = {
   side: { label: "Side", subject: ["middle1_R"], fromM: [0.46, -0.06, 0.09], atM: [0, 0, -0.01], fovDeg: 30 },
   "right-hand": { label: "Right hand", subject: ["middle1_R"], fromM: [0.16, 0.14, 0.3], atM: [0, 0.02, -0.03] },
   "left-hand": { label: "Left hand", subject: ["middle1_L"], fromM: [-0.16, 0.14, 0.3], atM: [0, 0.02, -0.03] },
-  strings: { label: "Strings", subject: ["key_frame"], fromM: [0.85, -0.05, 0.85], atM: [0.05, 0.62, 0.12] },
-  pedals: { label: "Pedals", subject: ["pedal_sostenuto"], fromM: [0.85, -0.6, 0.32], atM: [0, -0.2, 0.04] },
+  strings: { label: "Strings", subject: ["key_frame"], fromM: [1.15, 0.55, 0.95], atM: [0, 0.7, 0.12], fovDeg: 38 },
+  pedals: { label: "Pedals", subject: ["pedal_sostenuto"], fromM: [0.62, -0.12, 0.46], atM: [0, -0.22, 0], fovDeg: 38 },
 };
 
 /** A model on show is seen from where its player would be. */

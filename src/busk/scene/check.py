@@ -130,6 +130,11 @@ def _check_technique(scene: Scene, name: str) -> None:
             f"{name} belongs to {player}, whose hands are on {pianos[0]}. Add a table such as "
             f'[players.second], with a position_m, and give {name} player = "second".'
         )
+    if isinstance(piece, Piano) and (piece.tilt_deg or piece.hit_points):
+        raise _FaultError(
+            f"{name} is a piano, which stands level and is played on its keys. "
+            f"Remove its {'tilt_deg' if piece.tilt_deg else 'hit_points'}."
+        )
     if isinstance(scene.players[player], Timpanist) and piece.face() and not isinstance(piece, Timpano):
         raise _FaultError(
             f"{name} belongs to {player}, who plays timpani with mallets. Add a table such as "

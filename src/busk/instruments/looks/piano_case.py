@@ -15,6 +15,7 @@ from busk.instruments.looks.piano_joinery import (
     BRASS,
     POLISH,
     RED_FELT,
+    SATIN,
     faired,
     inset,
     moulding,
@@ -94,6 +95,7 @@ def _desk() -> list[Mesh]:
 def _lid(lid: float) -> list[Mesh]:
     hinge = Pose(np.array([-SIDE_M, 0, TOP_M + 0.003]), turn(Y, -lid * LID_RAD))
     leaves = panel(inset(outline_m(LID_FRONT_M), -0.008), (0, 0.02), POLISH, 0.006, HUB_M)
+    leaves[-1] = replace(leaves[-1], material=SATIN)  # polished, it would mirror only the lamps
     flap_m = rectangle((-SIDE_M - 0.008, SIDE_M), (LID_FRONT_M - 0.008, 2 * LID_FRONT_M - FRONT_M))
     leaves += panel(flap_m, (0.023, 0.041), POLISH, 0.006)
     leaves.append(
@@ -169,10 +171,10 @@ def bench(seat_height_m: float) -> list[Mesh]:
 def rug(keys_ahead_m: float) -> list[Mesh]:
     """On the floor under the keys, and back to behind the bench."""
     edge_m = rectangle((-1.08, 1.08), (-min(max(keys_ahead_m, 0.3), 1.0) - 0.6, 2.4))
-    bands = [(0.04, "#2a2226"), (0.06, "#9a8662"), (0.19, "#2c3342"), (0.21, "#9a8662"), (0.24, "#2a2226")]
+    bands = [(0.04, "#2a2226"), (0.06, "#9a8662"), (0.19, "#252a35"), (0.21, "#9a8662"), (0.24, "#2a2226")]
     pieces, outer_m = [(moulding(edge_m, [(0, -RUG_THICKNESS_M), (0, 0)], WOOL), bands[0][1])], edge_m
     for by_m, colour in bands:
         pieces.append((sheet(outer_m, inset(edge_m, by_m), 0, WOOL), colour))
         outer_m = inset(edge_m, by_m)
-    pieces.append((sheet(outer_m, (0, 1), 0, WOOL), "#5e2a2a"))
+    pieces.append((sheet(outer_m, (0, 1), 0, WOOL), "#452629"))
     return [replace(mesh, tints=np.ones_like(mesh.normals) * linear_rgb(colour)) for mesh, colour in pieces]

@@ -8,12 +8,13 @@ from busk.core.pose import unit
 from busk.core.shapes import CREASE_COSINE
 from busk.core.units import Array
 
-POLISH = Material("polish", "#08080a", roughness=0.12, clearcoat=1.0)
+POLISH = Material("polish", "#08080a", roughness=0.1)
+SATIN = Material("satin", "#0c0c0e", roughness=0.62)
 IVORY = Material("ivory", "#f1ede2", roughness=0.3)
 EBONY = Material("ebony", "#121214", roughness=0.38)
-GILT = Material("gilt", "#d2a24c", roughness=0.42, metallic=0.85)
+GILT = Material("gilt", "#c9a04e", roughness=0.36, metallic=1.0)
 BRASS = Material("brass", "#e6c071", roughness=0.22, metallic=1.0)
-SPRUCE = Material("spruce", "#d9a55c", roughness=0.45, clearcoat=0.5)
+SPRUCE = Material("spruce", "#b9803c", roughness=0.55)
 RED_FELT = Material("red_felt", "#8c1420", roughness=1.0)
 
 

@@ -10,10 +10,11 @@ from busk.physics.kernels.tables import LANES, SAMPLE_S
 from busk.physics.piano.design import Design
 from busk.physics.piano.groups import pack
 
-N_BOARD_MODES, N_CASE_MODES = 10 * LANES, 4 * LANES
-BOARD_HZ, CASE_HZ = (55.0, 18_000.0), (45.0, 6000.0)
+N_BOARD_MODES, N_CASE_MODES = 10 * LANES, 6 * LANES
+BOARD_HZ, CASE_HZ = (55.0, 18_000.0), (45.0, 9000.0)
 # A plate's modes are evenly spaced. Above this they overlap, and fewer can stand for them.
 OVERLAP_HZ = 1000.0
+CASE_DOUBLING_HZ = 4000.0  # of its decay rate; fitted. The iron and the strings' idle ends ring on.
 # Pascals at 1 m for the root of a watt into the bridge. A tenth of it radiated into half of space would give
 # 2.6; the rest is a recording's gain, which puts a piano's fortissimo where the mixer has a drum kit's.
 PASCALS_PER_ROOT_W = 5.0
@@ -36,7 +37,9 @@ def board_groups(design: Design, random: np.random.Generator) -> Array:
 def case_groups(design: Design, random: np.random.Generator) -> Array:
     """From the blows of hammers and keys to pascals."""
     frequency_hz, spacing_hz = _frequencies(CASE_HZ, N_CASE_MODES, random)
-    decay_per_s = design.case_per_s * (1 + frequency_hz / OVERLAP_HZ) * random.uniform(0.5, 1.5, N_CASE_MODES)
+    decay_per_s = (
+        design.case_per_s * (1 + frequency_hz / CASE_DOUBLING_HZ) * random.uniform(0.5, 1.5, N_CASE_MODES)
+    )
     gain = (
         1 / np.hypot(1, frequency_hz / design.case_high_hz) / np.hypot(1, design.board_low_hz / frequency_hz)
     )

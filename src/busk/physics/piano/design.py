@@ -7,12 +7,12 @@ import numpy as np
 from busk.core.keyboard import PITCHES
 from busk.core.units import Array
 
-Curve = tuple[float, float, float, float, float]  # at A0, C2, C4, C6 and C8
+Curve = tuple[float, float, float, float, float, float]  # at A0, C2, C4, C6, C7 and C8
 
 
 def by_key(curve: Curve) -> Array:
     """In even ratios between its points."""
-    return np.asarray(np.exp(np.interp(PITCHES, (21, 36, 60, 84, 108), np.log(curve))))
+    return np.asarray(np.exp(np.interp(PITCHES, (21, 36, 60, 84, 96, 108), np.log(curve))))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,32 +29,41 @@ class Design:
     seed: int
 
     # Hammers. The felt starts from Chaigne and Askenfelt (1994, second-hand), and was then fitted.
-    hammer_kg: Curve = (0.0085, 0.0083, 0.0072, 0.0056, 0.004)  # an estimate
-    felt_n: Curve = (120, 200, 600, 2500, 12_000)  # squeezed by 1 mm
-    felt_exponent: Curve = (2.3, 2.3, 2.5, 2.8, 3.0)
-    felt_loss_s_per_m: float = 0.1
+    hammer_kg: Curve = (0.0085, 0.0083, 0.0072, 0.0056, 0.00473, 0.004)  # an estimate
+    felt_n: Curve = (70, 110, 480, 1500, 12000, 40000)  # squeezed by 1 mm
+    felt_exponent: Curve = (2.5, 2.5, 2.7, 2.8, 2.8, 2.8)
+    felt_loss_s_per_m: float = 0.15
     felt_range: float = 12.0  # the hardest felt over the softest: an estimate
     shifted_felt: float = 0.5  # beside the grooves, over in them: an estimate
 
     # Strings. A partial's own decay rate is a + b f + c f^2: the air, the wire's friction, and its viscosity.
-    air_per_s: Curve = (0.12, 0.15, 0.25, 0.5, 1.2)
-    friction: float = 2.5e-4
-    viscosity_s: float = 1.0e-7
-    damper_per_s: Curve = (16, 20, 35, 55, 70)  # an estimate
+    air_per_s: Curve = (0.15, 0.2, 0.4, 0.8, 1.0, 1.2)
+    friction: float = 1.2e-4
+    viscosity_s: Curve = (1e-07, 1e-07, 1.2e-07, 2.6e-07, 1.5e-07, 8e-08)
+    damper_per_s: Curve = (18, 25, 45, 65, 70, 70)  # an estimate
+    unison_share: Curve = (
+        0.45,
+        0.5,
+        0.9,
+        1.1,
+        0.9,
+        0.7,
+    )  # of `unison_cents`: a tuner hears the bass's upper partials
     sideways: float = 0.12  # of a blow, that goes into motion along the soundboard: an estimate
     phantom: float = 0.05  # the bridge's mobility along the strings, over that across them, in amplitude
 
     # The bridge's conductance, in metres a second for each newton, and its scatter from partial to partial.
-    conductance: Curve = (5e-4, 6e-4, 6e-4, 3.5e-4, 1.5e-4)
-    conductance_scatter: float = 0.5
+    conductance: Curve = (0.0003, 0.00033, 0.00042, 0.00034, 0.00024, 0.00017)
+    conductance_fall: Curve = (0.01, 0.01, 0.15, 1.6, 1.3, 1.0)  # as a power of the partial's number
+    conductance_scatter: float = 0.4
 
     # The soundboard and the case. All are fitted.
     board_loss: float = 0.02  # the loss factor
     board_per_s: float = 6.0
-    board_low_hz: float = 120.0  # under which the board's two faces cancel
-    board_high_hz: float = 3000.0  # over which the ribs confine its motion
-    board_diffuse: float = 0.7  # the share of its sound that comes in random phases
-    knock: Curve = (1e-3, 1e-3, 1e-3, 1e-3, 1e-3)
-    thump: float = 5e-4
-    case_high_hz: float = 700.0
-    case_per_s: float = 14.0
+    board_low_hz: float = 90.0  # under which the board's two faces cancel
+    board_high_hz: float = 4000.0  # over which the ribs confine its motion
+    board_diffuse: float = 0.35  # the share of its sound that comes in random phases
+    knock: Curve = (0.0013, 0.0018, 0.0028, 0.0024, 0.0014, 0.001)
+    thump: float = 6e-4
+    case_high_hz: float = 1400.0
+    case_per_s: float = 6.5

@@ -26,10 +26,10 @@ def tuning_hz(a4_hz: float, stretch: float) -> Array:
     """The first partials. With a `stretch` of 1 the octaves do not beat, which gives Railsback's curve.
 
     A tuner matches partial 2 n of the lower note to partial n of the upper: n is 1 in the treble, and
-    rises to 4 in the bass, where the lowest partials are too weak to hear.
+    rises past 3 in the bass, where the lowest partials are too weak to hear.
     """
     middles = PITCHES[1:] - 0.5
-    n = np.interp(middles, (24, 45, 69, 90), (4, 3, 1.6, 1))
+    n = np.interp(middles, (24, 45, 69, 96), (3.3, 3.2, 2.1, 1))
     low, high = inharmonicity(middles - 6), inharmonicity(middles + 6)
     octave_cents = 600 * np.log2((1 + 4 * n**2 * low) / (1 + low) * (1 + high) / (1 + n**2 * high))
     cents = np.append(0, np.cumsum(octave_cents / 12))

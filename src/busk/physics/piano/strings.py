@@ -31,11 +31,12 @@ def string_groups(design: Design, key: int, first_hz: float, random: np.random.G
     n_strings, length_m = int(scale.N_STRINGS[key]), scale.LENGTH_M[key]
     cents, blow, shifted_blow, conductance = _unison(design, key, random)
     scatter = np.exp(design.conductance_scatter * random.standard_normal(len(n)).clip(-1.5, 1.5))
+    scatter /= n ** by_key(design.conductance_fall)[key]  # to a short string, the bridge is mostly a mass
     bridge_per_s = (
         by_key(design.conductance)[key] * scale.TENSION_N[key] / length_m * scatter / design.decay_scale
     )
     own_per_s = by_key(design.air_per_s)[key] + partial_hz * (
-        design.friction + design.viscosity_s * partial_hz
+        design.friction + by_key(design.viscosity_s)[key] * partial_hz
     )
     shape = np.sin(np.pi * n * scale.STRIKE_SHARE[key]) * np.sinc(n * HAMMER_WIDTH_M[key] / (2 * length_m))
     shape *= np.sqrt(2 / (_density_kg_per_m(key, first_hz) * length_m))
@@ -93,7 +94,7 @@ def _density_kg_per_m(key: int, first_hz: float) -> float:
 def _unison(design: Design, key: int, random: np.random.Generator) -> tuple[Array, Array, Array, Array]:
     """For each mode of a partial: cents, its share of a blow and of a shifted one, and conductance."""
     n_strings = int(scale.N_STRINGS[key])
-    width_cents = design.unison_cents * random.uniform(0.7, 1.3)
+    width_cents = design.unison_cents * by_key(design.unison_share)[key] * random.uniform(0.7, 1.3)
     places = {1: [0.0], 2: [-0.5, 0.5], 3: [-0.5, random.uniform(-0.25, 0.25), 0.5]}[n_strings]
     cents = width_cents * np.array(places)
     blow = 1 + UNEVEN_BLOW * random.uniform(-1, 1, n_strings)

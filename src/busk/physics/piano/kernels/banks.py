@@ -6,7 +6,7 @@ Sound is gathered in partial sums, with one row for the tick's start and one for
 from busk.core.jit import kernel, vector_kernel
 from busk.core.units import TICK_SAMPLES, Array
 from busk.physics.kernels.lanes import FOLDED, add_folded, load, spread, store, total, zero_below
-from busk.physics.kernels.tables import Record
+from busk.physics.kernels.tables import LANES, Record
 
 TINY = 1e-15  # far under hearing, and its square is no denormal
 
@@ -79,6 +79,7 @@ def gather(sums: Array, signal: Array) -> None:
 
 @kernel
 def clear(rows: Array) -> None:
+    """Each row must be whole vectors long."""
     for row in range(rows.shape[0]):
-        for column in range(rows.shape[1]):
-            rows[row, column] = 0
+        for start in range(0, rows.shape[1], LANES):
+            store(rows[row, start:], spread(0.0))

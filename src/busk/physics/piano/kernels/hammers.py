@@ -17,20 +17,22 @@ GONE_M = 0.001  # a falling hammer this far from its strings is the action's aga
 def strike(model: PianoModel, state: PianoState, index: int, first_sums: Array, other_sums: Array) -> None:
     """Ring all of a key's groups for a tick, with its hammer at them."""
     note, key, felt = model.notes[index], state.keys[index], state.felts[index]
+    groups = model.groups[note.first_group : note.stop_group]
+    motions = state.motions[note.first_group : note.stop_group]
     if key.arrival >= 0:
         felt.shift = min(max(state.pedals[SOFT], 0.0), 1.0)
         felt.stiffness = note.felt_stiffness + felt.shift * (note.shifted_stiffness - note.felt_stiffness)
-    give_m_per_n = SAMPLE_S**2 / 2 * (1 / note.hammer_kg + _inverse_mass(model, note, felt.shift))
-    _push(model, state, note, felt.shift, 0.0, first_sums[0], other_sums[0])
+    give_m_per_n = SAMPLE_S**2 / 2 * (1 / note.hammer_kg + _inverse_mass(groups, felt.shift))
+    _push(groups, motions, felt.shift, 0.0, first_sums[0], other_sums[0])
     for sample in range(TICK_SAMPLES):
-        height_m, speed_m_s = _step_freely(model, state, note, felt.shift)
+        height_m, speed_m_s = _step_freely(groups, motions, felt.shift)
         if sample == key.arrival:  # strings that have swung to meet it give the felt no energy for nothing
             felt.compression_m, felt.force_n = min(-height_m, 0.0), 0.0
         impulse_n_s = 0.0
         if sample >= key.arrival:
             impulse_n_s = _squeeze(note, key, felt, speed_m_s, give_m_per_n)
             state.drives[CASE, sample] += note.knock * felt.force_n
-        _push(model, state, note, felt.shift, impulse_n_s, first_sums[sample + 1], other_sums[sample + 1])
+        _push(groups, motions, felt.shift, impulse_n_s, first_sums[sample + 1], other_sums[sample + 1])
     key.arrival = -1
     key.is_at_strings = key.hammer_m_s > 0 or felt.compression_m > -GONE_M or key.hammer_m > BLOW_M
 
@@ -54,20 +56,20 @@ def _shape(group: Record, shift: float) -> Any:
 
 
 @kernel
-def _inverse_mass(model: PianoModel, note: Record, shift: float) -> float:
+def _inverse_mass(groups: Array, shift: float) -> float:
     per_kg = spread(0.0)
-    for index in range(note.first_group, note.stop_group):
-        shape = _shape(model.groups[index], shift)
+    for index in range(len(groups)):
+        shape = _shape(groups[index], shift)
         per_kg += shape * shape
     return float(total(per_kg))
 
 
 @kernel
-def _step_freely(model: PianoModel, state: PianoState, note: Record, shift: float) -> tuple[float, float]:
+def _step_freely(groups: Array, motions: Array, shift: float) -> tuple[float, float]:
     """Return the strings' height under the hammer before the sample, and their mean speed during it."""
     heights = speeds = spread(0.0)
-    for index in range(note.first_group, note.stop_group):
-        group, motion = model.groups[index], state.motions[index]
+    for index in range(len(groups)):
+        group, motion = groups[index], motions[index]
         x, v = load(motion.position), load(motion.velocity)
         after = load(motion.carry) * v - load(motion.pull) * x
         store(motion.position, x + v)
@@ -80,16 +82,10 @@ def _step_freely(model: PianoModel, state: PianoState, note: Record, shift: floa
 
 @kernel
 def _push(
-    model: PianoModel,
-    state: PianoState,
-    note: Record,
-    shift: float,
-    impulse_n_s: float,
-    first_sum: Array,
-    other_sum: Array,
+    groups: Array, motions: Array, shift: float, impulse_n_s: float, first_sum: Array, other_sum: Array
 ) -> None:
-    for index in range(note.first_group, note.stop_group):
-        group, motion = model.groups[index], state.motions[index]
+    for index in range(len(groups)):
+        group, motion = groups[index], motions[index]
         v = load(motion.velocity) + _shape(group, shift) * load(group.weight) * impulse_n_s
         store(motion.velocity, v)
-        add_folded(first_sum if index == note.first_group else other_sum, v)
+        add_folded(other_sum if index else first_sum, v)

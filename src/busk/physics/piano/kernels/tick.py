@@ -20,10 +20,10 @@ from busk.physics.piano.kernels.tables import CASE, N_PICKUPS, N_ZONES, PianoMod
 
 CHECK_TICKS = 8  # between looks at what may sleep
 SILENT_W = 1e-11  # 90 dB under one note played mezzo-forte
-MASKED = 1e-7  # a group sleeps this far under the recent peak,
+MASKED = 4e-7  # a group sleeps this far under the recent peak,
 PEAK_FADE = 0.96  # which is forgotten at 22 dB a second
 JUST_WOKEN_W = 1e-30
-STRETCHING_W = 2e-4  # a quieter string's phantom partials are too weak to hear
+STRETCHING_W = 1e-3  # a quieter string's phantom partials are too weak to hear
 SILENT_PA2 = 1e-12
 
 
@@ -33,10 +33,8 @@ def sound_tick(model: PianoModel, state: PianoState, tick: int, out: Array) -> N
     move_action(model, state, tick)
     clear(state.signals)
     clear(state.zone_echoes)
-    is_sounding = False
-    for index in range(N_KEYS):
-        is_sounding |= _ring_strings(model, state, index)
-    if is_sounding:
+    if _wake(model, state):
+        _ring_strings(model, state)
         _cross_bridge(model, state)
     _radiate(model, state, out)
     if tick % CHECK_TICKS == 0:
@@ -44,38 +42,48 @@ def sound_tick(model: PianoModel, state: PianoState, tick: int, out: Array) -> N
 
 
 @kernel
-def _ring_strings(model: PianoModel, state: PianoState, index: int) -> bool:
-    """One key's strings, on a still bridge. Return whether any are awake."""
-    note, key, powers_w = model.notes[index], state.keys[index], state.powers_w
-    first, first_sums, other_sums = note.first_group, state.sums[note.zone], state.sums[N_ZONES + note.zone]
-    pressure = damper_pressure(key.damper)
-    if pressure != key.pressure:
-        key.pressure = pressure
-        for group in range(first, note.stop_group):
-            press_damper(model.groups[group], state.motions[group], pressure)
-    if key.is_at_strings:
-        for group in range(first, note.stop_group):
-            powers_w[group] = max(powers_w[group], JUST_WOKEN_W)
-    elif powers_w[first] == 0 and pressure < 1 and state.whole[0].power_w > 0:
-        powers_w[first] = JUST_WOKEN_W
-    if powers_w[first] == 0:
-        return False
-    add_echo(model.echoes[index], state.zone_echoes[note.zone])
-    is_stretching = note.stretch_group >= 0 and (key.is_at_strings or powers_w[first] > STRETCHING_W)
-    own_sums = state.sums[2 * N_ZONES] if is_stretching else first_sums
-    if key.is_at_strings:
-        strike(model, state, index, own_sums, other_sums)
-        powers_w[first] = max(measure(state.motions[first], 0.0), JUST_WOKEN_W)
-    else:
-        ring(state.motions[first], own_sums)
-        for group in range(first + 1, note.stop_group):
-            if powers_w[group] > 0:
-                ring(state.motions[group], other_sums)
-    if is_stretching:
-        _stretch(model, state, note.stretch_group, note.zone)
-    elif note.stretch_group >= 0 and powers_w[note.stretch_group] > 0:
-        ring(state.motions[note.stretch_group], other_sums)
-    return True
+def _wake(model: PianoModel, state: PianoState) -> bool:
+    """Let the strings feel their dampers. Wake those that are struck or free, and say if any are awake."""
+    powers_w, is_any_awake = state.powers_w, False
+    for index in range(N_KEYS):
+        note, key = model.notes[index], state.keys[index]
+        first, pressure = note.first_group, damper_pressure(key.damper)
+        if pressure != key.pressure:
+            key.pressure = pressure
+            for group in range(first, note.stop_group):
+                press_damper(model.groups[group], state.motions[group], pressure)
+        if key.is_at_strings:
+            for group in range(first, note.stop_group):
+                powers_w[group] = max(powers_w[group], JUST_WOKEN_W)
+        elif powers_w[first] == 0 and pressure < 1 and state.whole[0].power_w > 0:
+            powers_w[first] = JUST_WOKEN_W
+        is_any_awake |= powers_w[first] > 0
+    return is_any_awake
+
+
+@kernel
+def _ring_strings(model: PianoModel, state: PianoState) -> None:
+    """As they would on a still bridge."""
+    powers_w, motions, sums = state.powers_w, state.motions, state.sums
+    for index in range(N_KEYS):
+        note, is_struck = model.notes[index], state.keys[index].is_at_strings
+        first, stretch = note.first_group, note.stretch_group
+        if powers_w[first] == 0:
+            continue
+        add_echo(model.echoes[index], state.zone_echoes[note.zone])
+        is_stretching = stretch >= 0 and (is_struck or powers_w[first] > STRETCHING_W)
+        first_sums, other_sums = sums[2 * N_ZONES if is_stretching else note.zone], sums[N_ZONES + note.zone]
+        if is_struck:
+            strike(model, state, index, first_sums, other_sums)
+            powers_w[first] = max(measure(motions[first], 0.0), JUST_WOKEN_W)
+        else:
+            for group in range(first, note.stop_group):
+                if powers_w[group] > 0:
+                    ring(motions[group], first_sums if group == first else other_sums)
+        if is_stretching:
+            _stretch(model, state, stretch, note.zone)
+        elif stretch >= 0 and powers_w[stretch] > 0:
+            ring(motions[stretch], other_sums)
 
 
 @kernel
@@ -117,14 +125,16 @@ def _radiate(model: PianoModel, state: PianoState, out: Array) -> None:
     """The soundboard's modes and the case's."""
     sums, sound = state.sums[2 * N_ZONES], state.signals[N_ZONES + 1]
     for pickup in range(N_PICKUPS):
-        drive, is_driven = state.drives[pickup], False
+        drive, is_driven, is_ringing = state.drives[pickup], False, False
         for sample in range(TICK_SAMPLES):
             is_driven |= drive[sample] != 0
         for group in range(model.pickup_groups[pickup], model.pickup_groups[pickup + 1]):
             if is_driven or state.powers_w[group] > 0:
                 state.powers_w[group] = JUST_WOKEN_W
                 ring_driven(model.groups[group], state.motions[group], drive, sums)
-        gather(sums, sound)
+                is_ringing = True
+        if is_ringing:
+            gather(sums, sound)
         for sample in range(TICK_SAMPLES):
             out[sample, pickup] = sound[sample]
             sound[sample] = drive[sample] = 0
