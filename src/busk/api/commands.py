@@ -25,7 +25,7 @@ from busk.core.keyboard import key_name
 from busk.core.units import SAMPLE_RATE_HZ
 from busk.export.notation import Notation
 from busk.export.table import NoteRow, planned_rows
-from busk.scene.scene import Scene, Timpanist
+from busk.scene.scene import Pianist, Scene, Timpanist
 from busk.score.score import DrumMap
 
 if TYPE_CHECKING:
@@ -54,8 +54,12 @@ def plan(
     up: str | None = None,
     impacts: FilePath | None = None,
     rate_hz: float | None = None,
+    alternatives: int = 0,
 ) -> Plan:
-    """Choose a limb and a target for each note, without simulating. The arguments are those of `play`."""
+    """Choose a limb and a target for each note, without simulating. The arguments are those of `play`.
+
+    With `alternatives`, the report ranks that many fingerings for each of a pianist's hands.
+    """
     request = Request(
         source=source,
         on=on,
@@ -65,6 +69,7 @@ def plan(
         drum_map=drum_map,
         overrides=overrides,
         choice=mallet_choice(markers, tip_offset_m, up, impacts, rate_hz),
+        alternatives=alternatives,
     )
     opened = request.open()
     for name in opened.scene.handheld:
@@ -99,7 +104,7 @@ def play(
     """Have a simulated musician play a score, or an instrument follow a hand's path.
 
     Args:
-        source: A MIDI file, a note table, a capture or a hand's path; with none, the scene's example.
+        source: A score (MIDI, MusicXML, a table), a capture or a hand's path; with none, the scene's example.
         on: A bundled scene's name, or a scene file.
         from_s: Where to start, in the source's time.
         to_s: Where to stop; a note at this very time is not played.
@@ -154,7 +159,8 @@ def play(
 
 def _inputs(request: Request, scene: Scene) -> tuple[Path, ...]:
     manners = [player.manner for player in scene.players.values() if isinstance(player, Timpanist)]
-    paths = *input_paths(request.source, request.on), request.choice.impacts, *manners
+    rules = [player.rules for player in scene.players.values() if isinstance(player, Pianist)]
+    paths = *input_paths(request.source, request.on), request.choice.impacts, *manners, *rules
     return tuple(Path(path).absolute() for path in paths if path)
 
 
@@ -221,8 +227,8 @@ def _stray_remarks(prepared: Prepared, matches: Matches, start_s: float) -> list
     first = sorted(matches.extras, key=lambda contact: contact.time_s)[:_MOST_STRAYS_NAMED]
     return [
         f"{prepared.plan.score.name}, at {(contact.time_s + start_s) * prepared.request.speed:.3f} s: "
-        f"{contact.limb}{contact.finger or ''} touched {key_name(contact.pitch) if contact.pitch else contact.piece}, "
-        "which no note asked for."
+        f"{contact.limb}{contact.finger or ''} touched "
+        f"{key_name(contact.pitch) if contact.pitch else contact.piece}, which no note asked for."
         for contact in first
     ]
 

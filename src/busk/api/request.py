@@ -3,7 +3,8 @@
 import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
+from functools import partial
 from numbers import Real
 from pathlib import Path
 from typing import Any, get_args
@@ -12,6 +13,7 @@ import msgspec
 
 from busk import __version__
 from busk.api.hints import reach_hints, table_hints
+from busk.api.learning import learned_plan
 from busk.api.replaying import Replay, replay
 from busk.api.results import FilePath, check_path
 from busk.api.source import Source, open_source
@@ -31,6 +33,7 @@ from busk.score.read import parse_score
 from busk.score.score import LONGEST_S, DrumMap, Score
 
 _SPEEDS = (0.01, 100.0)
+_MOST_ALTERNATIVES, _LONGEST_PASSAGE = 20, 2000  # the passage in notes
 _NOTES_SHOWN = 5  # of each sort that goes wrong; the note table has them all
 
 
@@ -44,6 +47,7 @@ class Request:
     drum_map: DrumMap | None
     overrides: Mapping[str, object] | None
     choice: MalletChoice = field(default_factory=MalletChoice)  # how to read a capture
+    alternatives: int = 0
 
     def __post_init__(self) -> None:
         if self.source is not None:
@@ -59,6 +63,9 @@ class Request:
                 raise BuskError(
                     f"--to is {self.to_s:g}, which is not after --from {self.from_s:g}. Give a later time."
                 )
+        if type(self.alternatives) is not int or not 0 <= self.alternatives <= _MOST_ALTERNATIVES:
+            found = printable(repr(self.alternatives), most=40)
+            raise BuskError(f"--alternatives is {found}. Give a whole number from 1 to {_MOST_ALTERNATIVES}.")
         if self.drum_map is not None:
             check_word("--drum-map", self.drum_map, get_args(DrumMap))
 
@@ -97,7 +104,11 @@ class Prepared:
     replay: Replay | None = None
 
     def report(self, rows: list[NoteRow]) -> dict[str, Any]:
+        others = (
+            {"alternatives": list(map(asdict, self.plan.alternatives))} if self.request.alternatives else {}
+        )
         return self.request.report(self.plan.score.name, self.scene, rows) | {
+            **others,
             "drum_map": self.plan.drum_map,
             "remarks": [
                 *self.remarks,
@@ -147,7 +158,20 @@ def _check_overrides(overrides: object) -> None:
         )
 
 
+def _check_passage(request: Request, score: Score) -> None:
+    if request.alternatives and len(score.notes) > _LONGEST_PASSAGE:
+        raise BuskError(
+            f"{score.name}: --alternatives is for a passage of up to {_LONGEST_PASSAGE} notes, and this has "
+            f"{len(score.notes)}. Choose one with --from and --to."
+        )
+
+
 def prepare(request: Request, source: Source) -> Prepared:
+    if request.alternatives and not any(isinstance(each, Pianist) for each in source.scene.players.values()):
+        raise BuskError(
+            f"--alternatives ranks a pianist's fingerings, and {source.scene.name} has no piano. "
+            "Add --on piano, or leave it out."
+        )
     if source.is_capture:
         mallets, remarks = read_mallets(Path(source.name), request.choice)
         span_s = request.from_s, math.inf if request.to_s is None else request.to_s
@@ -176,16 +200,12 @@ def prepare(request: Request, source: Source) -> Prepared:
             f"{whole.name}: no note lies between --from and --to. Its notes run from "
             f"{whole.notes[0].time_s:g} s to {whole.notes[-1].time_s:g} s; choose times that take some in."
         )
-    plan = plan_spelled_out(
-        score,
-        lambda plain: plan_score(
-            plain,
-            stations,
-            speed=request.speed,
-            drum_map=request.drum_map or detect_drum_map(whole),
-            from_s=request.from_s,
-        ),
-    )
+    _check_passage(request, score)
+    drum_map, speed, from_s = request.drum_map or detect_drum_map(whole), request.speed, request.from_s
+    plan_plain = partial(plan_score, stations=stations, speed=speed, drum_map=drum_map, from_s=from_s)
+    make = partial(plan_spelled_out, score, partial(plan_plain, alternatives=request.alternatives))
+    # Alternatives are not kept with a plan.
+    plan = make() if request.alternatives else learned_plan(score, stations, (drum_map, speed, from_s), make)
     remarks = [*whole.remarks, *source.remarks, *_choices(request, scene, whole, plan)]
     return Prepared(request=request, scene=scene, stations=stations, plan=plan, remarks=remarks)
 

@@ -45,7 +45,7 @@ def play(
 def plan(source: str, on: str | None, outputs: list[str], settings: list[str], **options: Any) -> int:
     from busk.api.results import check_outputs
     from busk.api.source import input_paths
-    from busk.cli.display import print_notes, summarise
+    from busk.cli.display import print_alternatives, print_notes, summarise
 
     paths = _distinct(outputs)
     check_outputs(paths, busk.Plan.FORMATS, input_paths(source, on))
@@ -54,6 +54,7 @@ def plan(source: str, on: str | None, outputs: list[str], settings: list[str], *
         result.save(*paths)
     else:
         print_notes(result.notes, with_player=len(result.report["players"]) > 1)
+    print_alternatives(result.report.get("alternatives", []))
     summarise(result, paths)
     return 0
 

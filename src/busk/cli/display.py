@@ -2,16 +2,19 @@
 
 import sys
 import textwrap
-from collections.abc import Sequence
-from itertools import compress
+from collections.abc import Callable, Sequence
+from itertools import groupby
 from pathlib import Path
+from typing import Any
 
 from msgspec import Struct
 from msgspec.structs import asdict
 
 from busk.api.results import Plan
 from busk.compose import library
+from busk.core.keyboard import key_name
 from busk.core.path import Column
+from busk.core.pitch import pitch_name
 from busk.core.units import LIMBS
 from busk.export.table import NoteRow
 from busk.playing.reach import Reach
@@ -43,23 +46,42 @@ def summarise(result: Plan, written: list[Path]) -> None:
 
 
 def print_notes(rows: list[NoteRow], *, with_player: bool) -> None:
-    heading = ("time_s", "pitch", "velocity", "player", "limb", "target", "stroke", "status", "reason")
-    cells = [
-        (
-            f"{row.time_s:.3f}",
-            str(row.pitch),
-            str(row.velocity),
-            row.player,
-            row.limb or "",
-            row.target,
-            row.stroke,
-            row.status,
-            row.reason,
-        )
-        for row in rows
+    """Keys have names, fingers and figures, where drums have targets and strokes."""
+    keys = [row.target == key_name(row.pitch) for row in rows]
+    has_keys, has_drums = (
+        any(keys),
+        any(row.target and not is_key for row, is_key in zip(rows, keys, strict=True)),
+    )
+    columns: list[tuple[str, bool, Callable[[NoteRow], object]]] = [
+        ("time_s", True, lambda row: f"{row.time_s:.3f}"),
+        ("pitch", True, lambda row: row.pitch),
+        ("velocity", True, lambda row: row.velocity),
+        ("note", has_keys, lambda row: pitch_name(row.pitch) if row.map == "pitched" else ""),
+        ("player", with_player, lambda row: row.player),
+        ("limb", True, lambda row: row.limb or ""),
+        ("finger", has_keys, lambda row: row.finger or ""),
+        ("target", has_drums or not has_keys, lambda row: row.target),
+        ("stroke", has_drums or not has_keys, lambda row: row.stroke),
+        ("figure", has_keys, lambda row: row.figure),
+        ("status", True, lambda row: row.status),
+        ("reason", True, lambda row: row.reason),
     ]
-    shown = [with_player or name != "player" for name in heading]
-    _print_columns([list(compress(line, shown)) for line in (heading, *cells)], numeric=3)
+    shown = {name: cell for name, is_shown, cell in columns if is_shown}
+    _print_columns([list(shown), *([str(cell(row)) for cell in shown.values()] for row in rows)], numeric=3)
+
+
+def print_alternatives(alternatives: list[dict[str, Any]]) -> None:
+    """A column for each rank, in which a finger that is the first's is a dot."""
+    for (player, limb), group in groupby(alternatives, lambda each: (each["player"], each["limb"])):
+        first, *others = ways = list(group)
+        print(f"\nFingerings for {limb} of {player}, best first:")
+        lines = [["time_s", "note", *(f"#{way['rank']}" for way in ways)]]
+        for place, finger in enumerate(first["finger"]):
+            cells = (str(way["finger"][place]) if way["finger"][place] != finger else "." for way in others)
+            lines.append(
+                [f"{first['time_s'][place]:.3f}", pitch_name(first["pitch"][place]), str(finger), *cells]
+            )
+        _print_columns([*lines, ["cost", "", *(f"+{way['cost']:.1f}" for way in ways)]], numeric=1)
 
 
 def print_scene(scene: Scene) -> None:

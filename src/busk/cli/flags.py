@@ -32,7 +32,7 @@ def parser() -> ArgumentParser:
         return commands.add_parser(name, help=summary, description=f"{summary.capitalize()}.")
 
     _play(command("play", "play a score or a hand's path, and write the page, the sound and the animation"))
-    _plan(command("plan", "choose a limb and a target for each note, without simulating"))
+    _plan(command("plan", "choose a limb, a finger and a target for each note, without simulating"))
     _model(command("model", "run a model of masses and links, and write its sound, its modes or its motion"))
     _analyze(command("analyze", "cut captures and takes into strokes, and measure, classify and draw them"))
     _impedance(command("impedance", "estimate the stiffness and damping of an arm's joints from its motion"))
@@ -73,6 +73,13 @@ def _plan(command: ArgumentParser) -> None:
     command.add_argument("source", metavar="SOURCE", help=_SOURCE)
     _outputs(command, ".csv or .json; may repeat (default: print a table)")
     _request(command)
+    command.add_argument(
+        "--alternatives",
+        type=int,
+        default=0,
+        metavar="N",
+        help="rank this many fingerings for each of a pianist's hands, between --from and --to",
+    )
     _capture(command)
 
 

@@ -1,6 +1,6 @@
 """Who plays what: the fate of each note, and the strokes that follow from it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from msgspec import Struct
@@ -71,8 +71,22 @@ class Fate(Struct, kw_only=True, gc=False):
 
 
 @dataclass(frozen=True, kw_only=True)
+class Alternative:
+    """One way for one hand to finger all its notes. The last three have an entry for each key struck."""
+
+    player: str
+    limb: Limb
+    rank: int  # 1 is the plan's own
+    cost: float  # more than the plan's own, in nats: 0.7 is about half as likely
+    time_s: list[float]  # the score's
+    pitch: list[int]
+    finger: list[int]
+
+
+@dataclass(frozen=True, kw_only=True)
 class Plan:
     score: Score
     drum_map: DrumMap  # for the notes that name none of their own
     notes: list[Fate]  # one for each of the score's
     strokes: dict[str, list[Stroke]]  # by player, in time order
+    alternatives: list[Alternative] = field(default_factory=list)  # where they were asked for

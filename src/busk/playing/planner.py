@@ -3,7 +3,7 @@
 from busk.playing.drum_maps import detect_drum_map
 from busk.playing.drummer import Drummer
 from busk.playing.piano.part import PianoPart, school
-from busk.playing.plan import Fate, Plan
+from busk.playing.plan import Alternative, Fate, Plan
 from busk.playing.sticking import Weights
 from busk.playing.timpani.parts import names_timpani, timpani_parts
 from busk.playing.timpani.timpanist import TimpaniPart
@@ -20,27 +20,29 @@ def plan_score(
     drum_map: DrumMap | None = None,
     weights: Weights | None = None,
     from_s: float = 0.0,
+    alternatives: int = 0,
 ) -> Plan:
     """The strokes' times are the score's divided by `speed`. With no `drum_map`, the notes decide.
 
-    A piano's pedals start as they are at `from_s`.
+    A piano's pedals start as they are at `from_s`, and each of its hands is given so many `alternatives`.
     """
     drum_map, fates = drum_map or detect_drum_map(score), [Fate() for _ in score.notes]
     shares = _share_parts(score, stations)
     strokes = {}
+    others: list[Alternative] = []
     for station in stations:
         own = shares[station.name]
         if isinstance(station.player, Pianist):
-            strokes[station.name] = PianoPart(station.name, school(station.player), score, fates, speed).play(
-                own, from_s
-            )
+            part = PianoPart(station.name, school(station.player), score, fates, speed)
+            strokes[station.name] = part.play(own, from_s)
+            others += part.alternatives(alternatives)
         elif station.is_standing:
             strokes[station.name] = TimpaniPart(station, score, fates, speed).play(own)
         else:
             strokes[station.name] = Drummer(station, score, fates, speed).play(
                 own, drum_map, weights or Weights()
             )
-    return Plan(score=score, drum_map=drum_map, notes=fates, strokes=strokes)
+    return Plan(score=score, drum_map=drum_map, notes=fates, strokes=strokes, alternatives=others)
 
 
 def usual_map(stations: list[Station]) -> UsualMap:

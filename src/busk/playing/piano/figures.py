@@ -17,7 +17,7 @@ from busk.playing.piano.rules import RUNS, Rule
 
 # How firmly a rule of weight 1 advises, in nats: where the notes are the exercise itself or the rule is the
 # user's, and where they are only a piece of it, which editors finger to suit what is around it.
-_FIRM, _LOOSE = 9.0, 0.4
+FIRM, _LOOSE = 9.0, 0.2
 _SHORTEST_TREMOLO = 6
 _FEWEST_GROUPS = 4  # of a broken chord, to be the exercise
 _HELD_S = 0.15  # a note that overlaps the next but one by this much is another voice's
@@ -49,7 +49,7 @@ def advise(line: Line, rules: Sequence[Rule], *, is_left: bool) -> Advice:
         if 2 * len(free) > len(match.fingers):  # it may share its ends, as scales do where they turn
             advice.fingers[match.start + free] = np.array(match.fingers)[free]
             is_firm = match.is_whole or match.rule.is_users
-            advice.firmness[match.start + free] = match.rule.weight * (_FIRM if is_firm else _LOOSE)
+            advice.firmness[match.start + free] = match.rule.weight * (FIRM if is_firm else _LOOSE)
             for place in free.tolist():
                 advice.titles[match.start + place] = match.title
     return advice

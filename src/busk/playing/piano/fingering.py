@@ -13,22 +13,22 @@ import numpy as np
 from busk.core.units import Array
 from busk.playing.piano.chain import beliefs
 from busk.playing.piano.field import Field, pair_links
-from busk.playing.piano.figures import advise
+from busk.playing.piano.figures import FIRM, advise
 from busk.playing.piano.finger_features import finger_features
 from busk.playing.piano.hand import FREE, N_FINGERS, Hand
-from busk.playing.piano.line import Ints, Line
+from busk.playing.piano.line import CHORD_S, Ints, Line
 from busk.playing.piano.repeats import first_times, look_alikes, pooled
 from busk.playing.piano.rules import Rule
-from busk.playing.piano.search import Problem, cheapest, join
-from busk.playing.piano.strain import finger_strain
+from busk.playing.piano.search import Links, Problem, cheapest, join, ranked
+from busk.playing.piano.strain import OVERLAP_S, finger_strain
 
-# Costs are in nats.
+# Costs are in nats. The shares were chosen among a few on the printed fingering, with composers held out.
 _IMPOSSIBLE = 20.0  # a finger that no way of holding its chord has
 _SURE = 1e-3  # no finger is less likely than this, so that strain can overrule the model
-_FLOW = 0.5  # the share of the model's pairs that is counted again, so that likely fingers also join well
-_STRAIN_AHEAD = 0.5  # the share of the strain that the probabilities already allow for
-_ALIKE, _ALIKE_REACH = 0.5, 3
-_SAME_AGAIN = 8.0
+_FLOW = 0.2  # the share of the model's pairs that is counted again, so that likely fingers also join well
+_STRAIN_AHEAD = 0.7  # the share of the strain that the probabilities already allow for
+_ALIKE, _ALIKE_REACH = 0.5, 3  # how far a note leans to those whose so many neighbours each side lie alike
+_SAME_AGAIN = 10.0  # a repeated note changes its finger only to save this much
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -52,7 +52,7 @@ class Fingering:
         self.grips = [hand.grips(tuple(pitches[chord]), tuple(marks[chord])) for chord in line.chords]
         self._advice = advise(line, schooling.rules, is_left=is_left)
         own, pair = schooling.fingers.weigh(line, partial(finger_features, size=hand.size, is_left=is_left))
-        strain, first = finger_strain(line, hand, haste), first_times(line)
+        strain, first = self._excused(finger_strain(line, hand, haste)), first_times(line)
         advised = self._advice.firmness[:, None] * _is(self._advice.fingers)
         strained = pair.copy()
         lags = strain.late - strain.early
@@ -70,6 +70,17 @@ class Fingering:
         if (self.fingers != self.fingers[first]).any():
             self._repeat(first, written)
 
+    def _excused(self, strain: Links) -> Links:
+        """An exercise keeps the textbook's fingers at any tempo, so long as its notes do not overlap."""
+        fingers, is_firm = self._advice.fingers, self._advice.firmness >= FIRM
+        gap_s = self.line.time_s[strain.late] - self.line.time_s[strain.early]
+        is_clear = (gap_s > CHORD_S) & (
+            self.line.end_s[strain.early] <= self.line.time_s[strain.late] + OVERLAP_S
+        )
+        links = np.flatnonzero(is_firm[strain.early] & is_firm[strain.late] & is_clear)
+        strain.cost[links, fingers[strain.early[links]], fingers[strain.late[links]]] = 0
+        return strain
+
     def _possible(self) -> np.ndarray:
         possible = np.ones((len(self.line), N_FINGERS), bool)
         for chord, grips in zip(self.line.chords, self.grips, strict=True):
@@ -85,6 +96,12 @@ class Fingering:
         cost = self.problem.cost - _SAME_AGAIN * comes_again[:, None] * _is(wanted[first])
         self.problem = replace(self.problem, cost=cost)
         self.fingers = cheapest(self.problem)
+
+    def alternatives(self, count: int) -> list[tuple[float, Ints]]:
+        """The chosen fingers and then the next best, each with how much more it costs."""
+        found = ranked(self.problem, count)
+        others = [(cost - found[0][0], fingers) for cost, fingers in found if (fingers != self.fingers).any()]
+        return [(0.0, self.fingers), *others][:count]
 
     def figures(self) -> list[str]:
         """What was recognised at each note."""

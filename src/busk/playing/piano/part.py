@@ -1,5 +1,6 @@
 """A pianist's part: from notes to the presses of ten fingers, and the moves of two feet."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise
 
@@ -15,7 +16,7 @@ from busk.playing.piano.keys import claim_keys
 from busk.playing.piano.line import Ints, Line
 from busk.playing.piano.pedals import pedal_strokes
 from busk.playing.piano.rules import load_rules
-from busk.playing.plan import Fate, Stroke
+from busk.playing.plan import Alternative, Fate, Stroke
 from busk.scene.scene import Pianist
 from busk.score.score import Score
 
@@ -44,7 +45,7 @@ class PianoPart:
             speed,
         )
         self._schooling, self._hand = schooling, schooling.hand
-        self.fingerings: dict[Limb, Fingering] = {}
+        self._fingerings: dict[Limb, Fingering] = {}
 
     def play(self, indices: list[int], from_s: float) -> list[Stroke]:
         for index in indices:
@@ -61,10 +62,26 @@ class PianoPart:
         ]
         self._follow_merges(indices)
         parts = list(dict.fromkeys(self._notes[index].part for index in indices))
-        parts += [part for part in self._score.pedals if part not in self._score.parts]  # silent just here
+        parts += sorted(self._score.pedals.keys() - self._score.parts)  # those that are silent just here
         span_s = from_s, line.end_s.max() + _PEDAL_LINGERS_S
         strokes = _one_finger_a_key(strokes) + pedal_strokes(self._score, parts, span_s, self._speed)
         return sorted(strokes, key=lambda stroke: stroke.time_s)
+
+    def alternatives(self, count: int) -> Iterator[Alternative]:
+        """Each hand's best few fingerings of what `play` was given."""
+        for limb, fingering in self._fingerings.items() if count else ():
+            order = np.argsort(fingering.line.note)
+            notes = [self._notes[index] for index in fingering.line.note[order].tolist()]
+            for rank, (cost, fingers) in enumerate(fingering.alternatives(count), 1):
+                yield Alternative(
+                    player=self._name,
+                    limb=limb,
+                    rank=rank,
+                    cost=round(cost, 2),
+                    time_s=[note.time_s for note in notes],
+                    pitch=[note.pitch for note in notes],
+                    finger=(fingers[order] + 1).tolist(),
+                )
 
     def _sides(self, line: Line) -> Ints:
         notes = [self._notes[index] for index in line.note.tolist()]
@@ -80,7 +97,7 @@ class PianoPart:
     def _presses(self, line: Line, limb: Limb) -> list[Stroke]:
         line = self._thinned(line, limb)
         written = np.array([(self._notes[index].finger or 0) - 1 for index in line.note.tolist()])
-        fingering = self.fingerings[limb] = Fingering(
+        fingering = self._fingerings[limb] = Fingering(
             line, written, self._schooling, is_left=limb == "LH", haste=max(self._speed, 1.0)
         )
         rolled = [

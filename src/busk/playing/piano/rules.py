@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, Literal, get_args
 
 from busk.core.errors import BuskError, suggest
+from busk.core.pitch import PITCH_CLASSES
 from busk.core.text import decode, printable, read_bytes
 
 Kind = Literal["scale", "arpeggio", "broken", "chord", "tremolo"]
@@ -20,7 +21,6 @@ _KEYS = ("name", "kind", "steps", "roots", "right", "left", "weight")
 _MOST_MEGABYTES, _MOST_RULES, _MOST_STEPS, _WIDEST, _HEAVIEST = 1, 1000, 32, 36, 10
 _LETTERS = {"C": 0, "D": 2, "E": 4, "F": 5, "G": 7, "A": 9, "B": 11}
 _SIGNS = {"": 0, "#": 1, "♯": 1, "b": -1, "♭": -1}
-_NAMES = ("C", "C#", "D", "Eb", "E", "F", "F#", "G", "Ab", "A", "Bb", "B")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,7 +37,7 @@ class Rule:
     def title(self, root: int) -> str:
         """With its key, where it has one."""
         has_key = self.kind in RUNS and len(self.steps) < 12
-        return f"{self.roots.get(root, _NAMES[root])} {self.name}" if has_key else self.name
+        return f"{self.roots.get(root, PITCH_CLASSES[root])} {self.name}" if has_key else self.name
 
 
 def load_rules(path: str = "") -> tuple[Rule, ...]:

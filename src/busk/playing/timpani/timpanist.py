@@ -8,6 +8,7 @@ from itertools import groupby
 import numpy as np
 
 from busk.core.gesture import azimuth_rad
+from busk.core.pitch import pitch_name
 from busk.core.techniques import MALLET_STROKES, VELOCITIES
 from busk.core.units import FEET, Limb
 from busk.instruments.timpani import Timpano
@@ -39,11 +40,6 @@ def reaches(station: Station, target: str) -> bool:
     position_m = station.pose.inverse().point(station.targets[target].position_m)
     is_near = NEAREST_M <= math.hypot(*position_m[:2]) <= FURTHEST_M and 0.65 <= position_m[2] <= 1.2
     return bool(is_near and abs(azimuth_rad(position_m)) <= WIDEST_RAD)
-
-
-def pitch_name(pitch: float) -> str:
-    octave, step = divmod(round(pitch), 12)
-    return f"{('C', 'C#', 'D', 'Eb', 'E', 'F', 'F#', 'G', 'Ab', 'A', 'Bb', 'B')[step]}{octave - 1}"
 
 
 class TimpaniPart:
