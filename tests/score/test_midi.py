@@ -193,3 +193,27 @@ def test_real_files_have_the_expected_notes(shared):
         assert (len(found), found[-1]) == (int(row["notes"]), approx(float(row["last_onset_s"]), abs=1e-3)), (
             name
         )
+
+
+def test_a_piano_s_pedals_act_on_their_channel_from_any_track():
+    pedalling = event(0, 0xB0, 64, 127) + event(480, 0xB0, 64, 60) + event(0, 0xB0, 67, 127)
+    score = read(hits(60, 72, 64, channel=0), pedalling + event(480, 0xB0, 64, 0) + event(0, 0xB0, 66, 0))
+    assert {pedal: moves.changes() for pedal, moves in score.pedals["channel 1"].items()} == {
+        "sustain": [(0, 127), (0.5, 60), (1, 0)],
+        "soft": [(0.5, 127)],
+    }
+    assert score.between(0.25, 0.4).pedals["channel 1"]["sustain"].changes() == [(0.25, 127), (0.4, 0)]
+
+
+@pytest.mark.parametrize(
+    ("names", "second", "staves"),
+    [
+        ((b"Piano L.H.", b"Piano R.H."), (71, 79, 73), [2, 1]),
+        ((b"Bright piano", b"B"), (55, 57, 60), [1, 2]),
+        ((b"A", b"B"), (71, 79, 80), [0, 0]),
+    ],
+)
+def test_two_tracks_are_hands_by_their_names_or_their_registers(names, second, staves):
+    tracks = zip(names, ((72, 76, 74), second), strict=True)
+    score = read(*(meta(0, 3, name) + hits(*pitches, channel=0) for name, pitches in tracks))
+    assert [note.staff for note in score.notes[:2]] == staves

@@ -11,10 +11,11 @@ from busk.export.notation.grid import TICKS, Grid, GridBar, best_key, note_value
 from busk.export.notation.marks import fingering_of
 from busk.export.table import NoteRow
 from busk.score.musicxml.percussion import CROSSES_AT, DRUMS_AT
+from busk.score.musicxml.route import MOST_BARS
 from busk.score.musicxml.staves import key_alters
 from busk.score.score import TIMPANI_PROGRAM, Score
 
-_MIDDLE_C, _MOST_BARS = 60, 100_000
+_MIDDLE_C = 60
 _ACCIDENTALS = {-2: "flat-flat", -1: "flat", 0: "natural", 1: "sharp", 2: "double-sharp"}
 _FROM_ROLAND = {22: 42, 26: 46, 40: 38, 50: 48, 47: 45, 58: 43, 55: 49, 52: 57, 59: 51}
 _PLACES = (
@@ -51,9 +52,9 @@ def transcribe(score: Score, rows: list[NoteRow]) -> bytes:
     bars = []
     for bar in grid.bars(min(staff.starts[0] for staff in staves), max(staff.ends[-1] for staff in staves)):
         bars.append(bar)
-        if len(bars) > _MOST_BARS:
+        if len(bars) > MOST_BARS:
             raise BuskError(
-                f"{score.name}: it would take over {_MOST_BARS:,} bars. Check its tempo and metre."
+                f"{score.name}: it would take over {MOST_BARS:,} bars. Check its tempo and metre."
             )
     lines = [
         '<?xml version="1.0" encoding="UTF-8"?>',
@@ -82,9 +83,9 @@ class _Staff:
         self.chords = [[chords[start][pitch] for pitch in sorted(chords[start])] for start in self.starts]
         for n, (start, chord) in enumerate(zip(self.starts, self.chords, strict=True)):
             held = max(grid.tick(row.time_s + row.duration_s) for row in chord) - start
-            room = self.starts[n + 1] - start if n + 1 < len(self.starts) else max(held, TICKS)
+            room = self.starts[n + 1] - start if n + 1 < len(self.starts) else held or TICKS
             if not clef or not held:  # a blow has no length of its own
-                held = min(room, TICKS - start % TICKS)
+                held = next(note_values(start, min(room, TICKS - start % TICKS)))[0]
             self.ends.append(start + (room if 2 * held >= room and clef else min(held, room)))
 
 

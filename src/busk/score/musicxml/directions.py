@@ -61,8 +61,7 @@ class CueReader:
         if "stress" in kinds:  # programs write a sforzando's loudness as if it were to last
             heard = [cue for cue in heard if cue.kind != "level"]
         if sum(cue.kind == "sustain" for cue in marked) > 1:  # a change, which one value cannot say
-            marked, heard = marked[:1], heard if any(cue.kind == "sustain" for cue in heard) else marked[1:]
-            return marked + heard
+            heard = [cue for cue in heard if cue.kind != "sustain"]
         overruled, only = {cue.kind for cue in heard}, counts(sound.get("time-only"))
         return [cue._replace(only=only) for cue in (*heard, *(c for c in marked if c.kind not in overruled))]
 

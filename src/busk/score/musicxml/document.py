@@ -44,7 +44,10 @@ def is_musicxml(data: bytes) -> bool:
 
 
 def open_document(data: bytes, name: str) -> Document:
-    data = _unzip(data, name) if data.startswith(_ZIP) else data
+    return _decoded(_unzip(data, name) if data.startswith(_ZIP) else data, name)
+
+
+def _decoded(data: bytes, name: str) -> Document:
     encoding = wide_encoding(data) or _declared_encoding(data)
     try:
         text = data.decode(encoding)
@@ -79,7 +82,7 @@ def _root_file(archive: zipfile.ZipFile, name: str) -> str:
     members = archive.namelist()
     if _CONTAINER in members:
         named: list[str] = []
-        container = open_document(_member(archive, _CONTAINER, name).lstrip(b"PK"), f"{name}, {_CONTAINER}")
+        container = _decoded(_member(archive, _CONTAINER, name), f"{name}, {_CONTAINER}")
         scan(
             container, expat.ParserCreate("utf-8"), lambda _, given: named.append(given.get("full-path", ""))
         )

@@ -1,6 +1,7 @@
 """The piece's road map: its repeats, endings and signs, gathered from whichever parts carry them."""
 
 from bisect import bisect_right
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from itertools import pairwise
 
@@ -11,7 +12,7 @@ from busk.score.musicxml.page import PLACES, Bar, Part, Sign, SignKind
 class Ending:
     first: int
     last: int
-    numbers: frozenset[int]
+    numbers: Collection[int]
     group: list["Ending"] = field(default_factory=list)  # all the endings of its passage
     passes: int = 2  # through that passage
     start: int = 0  # the bar at which it begins
@@ -124,16 +125,18 @@ def _group_endings(endings: list[Ending], stops: list[Stop]) -> None:
             for index in range(ending.first, ending.last + 1):
                 stops[index].ending = ending
         if len(group) <= 2 and times > group[0].passes:  # "three times", with a plain first and last ending
-            for ending, numbers in zip(group, (range(1, min(times, 1000)), [times]), strict=False):
-                ending.numbers, ending.passes = frozenset(numbers), times
+            for ending, numbers in zip(group, (range(1, times), [times]), strict=False):
+                ending.numbers, ending.passes = numbers, times
 
 
 def _pair_repeats(stops: list[Stop]) -> None:
-    """A repeat with no opening sign goes back to the end of the one before it, or to the start."""
+    """A repeat with no opening sign goes back to the end of the one before it, the coda, or the start."""
     opened: list[int] = []
     after = 0
     for index, stop in enumerate(stops):
         ending = stop.ending
+        if "coda" in stop.signs:
+            opened, after = [], index
         if stop.opens_repeat:
             opened.append(index)
         if ending is None and stop.times is not None:

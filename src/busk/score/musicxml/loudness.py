@@ -1,6 +1,6 @@
 """Each note's velocity, from dynamics, hairpins and accents. The amounts are estimates."""
 
-from bisect import bisect_left, bisect_right
+from bisect import bisect_right
 
 from busk.core.techniques import VELOCITIES
 from busk.score.musicxml.events import Event
@@ -57,9 +57,10 @@ def _curve(cues: list[Cue]) -> list[tuple[float, float]]:
             after = bisect_right(levels, cue.at, key=lambda level: level.at)
             goal = levels[after] if after < len(levels) else None
             end = _end(cue, goal, _next(ends, cue.at), _next(starts, cue.at))
-            is_goal = goal and goal.at - end <= _GOAL_QUARTERS and (goal.value - now) * cue.value > 0
-            is_goal = is_goal and goal and goal.at <= _next(starts, cue.at)
-            reached = goal.value if goal and is_goal else min(max(now + _STEP * cue.value, _SOFTEST), 127)
+            reached = min(max(now + _STEP * cue.value, _SOFTEST), 127)
+            is_next = goal is not None and goal.at <= min(end + _GOAL_QUARTERS, _next(starts, cue.at))
+            if goal and is_next and (goal.value - now) * cue.value > 0:
+                reached = goal.value
             knots += [(cue.at, now), (end, reached)]
     return knots
 
@@ -77,7 +78,7 @@ def _end(cue: Cue, goal: Cue | None, drawn_end: float, next_start: float) -> flo
 
 
 def _level(knots: list[tuple[float, float]], quarter: float) -> float:
-    index = bisect_left(knots, (quarter, float("inf")), key=lambda knot: (knot[0], 0))
+    index = bisect_right(knots, quarter, key=lambda knot: knot[0])
     if index == len(knots):
         return knots[-1][1]
     (start, low), (end, high) = knots[index - 1], knots[index]

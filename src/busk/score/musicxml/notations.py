@@ -82,8 +82,8 @@ def read_ornament(note: Element, signs: list[Element], neighbour: Neighbour) -> 
         if figure := _FIGURES.get(sign.tag):
             figure = figure[:2] + figure if sign.get("long") == "yes" else figure
             steps = _steps(signs, neighbour, figure)
-            kind = "late figure" if sign.tag.startswith("delayed") else "figure"
-            return Ornament(kind, tuple(steps[way] for way in figure))  # type: ignore[arg-type]
+            notes = tuple(steps[way] for way in figure)
+            return Ornament("late figure" if sign.tag.startswith("delayed") else "figure", notes)
         if "buzz" in f"{sign.get('smufl', '')} {sign.text or ''}".lower():
             return Ornament("buzz")
     return None

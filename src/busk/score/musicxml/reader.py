@@ -23,7 +23,7 @@ from busk.score.musicxml.pace import USUAL_TEMPO, Pace
 from busk.score.musicxml.page import Part
 from busk.score.musicxml.part_list import read_part
 from busk.score.musicxml.pedals import pedal_moves
-from busk.score.musicxml.route import Route
+from busk.score.musicxml.route import MOST_BARS, Route
 from busk.score.musicxml.values import BarError
 from busk.score.score import LONGEST_S, MOST_NOTES, PIANO_PROGRAMS, Note, PedalMoves, Score, pedals_of
 from busk.score.warping import warp
@@ -78,7 +78,7 @@ class _Pages:
         self._document, self._elements = document, count()
         self._readers: dict[str, BarReader] = {}
         self._names: Counter[str] = Counter()
-        self._heads = 0
+        self._heads = self._bars = 0
 
     def read(self) -> list[Part]:
         Walker(self._document, self._take_header, self._take_bar).walk()
@@ -110,8 +110,13 @@ class _Pages:
             number = printable(measure.get("number", ""), most=12) or len(reader.part.bars) + 1
             raise BuskError(f"{name}, {reader.part.name}, bar {number}: {error}") from None
         self._heads += len(reader.part.bars[-1].heads)
+        self._bars += 1
         if self._heads > MOST_NOTES:
             raise BuskError(f"{name}: over the limit of {MOST_NOTES:,} notes. Split the piece.")
+        if len(reader.part.bars) > MOST_BARS or self._bars > 5 * MOST_BARS:
+            raise BuskError(
+                f"{name}: over the limit of {MOST_BARS:,} bars, or {5 * MOST_BARS:,} in all parts. Split it."
+            )
 
 
 def _check_length(name: str, length_s: float) -> None:

@@ -9,7 +9,7 @@ from busk.score.musicxml.form import Stop
 from busk.score.musicxml.page import Sign, SignKind
 from busk.score.score import MOST_NOTES
 
-_MOST_BARS = 100_000  # nine a second, for the three hours that a piece may last
+MOST_BARS = 100_000  # nine a second, for the three hours that a piece may last
 _MOST_WEIGHT = 4_000_000
 
 
@@ -40,30 +40,37 @@ class Route:
 
     def unfold(self) -> list[Visit]:
         visits: list[Visit] = []
-        index, quarter = 0, 0.0
+        index, quarter, has_leapt = 0, 0.0, False
         while index < len(self._stops):
             stop = self._stops[index]
             self._check_size(stop)
-            if stop.ending and self._pass(stop) not in stop.ending.numbers:
-                index = self._leave(stop, stop.ending.last)
+            if stop.ending and self._skips(stop, index, has_leapt=has_leapt):
+                index, has_leapt = self._leave(stop, stop.ending.last), False
                 continue
             self._times[index] += 1
             visits.append(Visit(index, quarter, self._times[index]))
             quarter += stop.quarters
             self._notes, self._weight = self._notes + stop.notes, self._weight + stop.weight
             index = self._after(index)
+            has_leapt = index != visits[-1].bar + 1
         self._check_size(self._stops[-1])
         return visits
 
     def _check_size(self, stop: Stop) -> None:
         self._steps += 1
-        if self._notes > MOST_NOTES or self._steps > _MOST_BARS or self._weight > _MOST_WEIGHT:
-            what = f"{MOST_NOTES:,} notes" if self._notes > MOST_NOTES else f"{_MOST_BARS:,} bars"
+        if self._notes > MOST_NOTES or self._steps > MOST_BARS or self._weight > _MOST_WEIGHT:
+            what = f"{MOST_NOTES:,} notes" if self._notes > MOST_NOTES else f"{MOST_BARS:,} bars"
             what = f"{_MOST_WEIGHT:,} directions and parts' bars" if self._weight > _MOST_WEIGHT else what
             raise BuskError(
                 f"{self._name}, bar {stop.bar.number}: with its repeats, it is over the limit of {what} "
                 "and has not ended. Lower the repeats' counts, or split the piece."
             )
+
+    def _skips(self, stop: Stop, index: int, *, has_leapt: bool) -> bool:
+        """A last ending may also be a coda, or the start of the next repeat."""
+        assert stop.ending
+        is_goal = has_leapt and stop.ending is not stop.ending.group[0]
+        return index == stop.ending.first and not is_goal and self._pass(stop) not in stop.ending.numbers
 
     def _skips_repeats(self, stop: Stop) -> bool:
         closing = self._stops[stop.ending.group[0].last] if stop.ending else stop

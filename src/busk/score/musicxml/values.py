@@ -7,6 +7,7 @@ from xml.etree.ElementTree import Element
 from busk.core.text import printable
 
 _LONGEST_WORDS = 200  # a longer text is a preface, and no instruction
+_LONGEST_RANGE = 16
 
 
 class BarError(Exception):
@@ -41,5 +42,5 @@ def counts(cell: str | None) -> frozenset[int]:
     for first, last in re.findall(
         r"(\d{1,3})(?:\.?\s?[-\u2013]\s?(\d{1,3}))?", (cell or "")[:_LONGEST_WORDS]
     ):
-        found.update(range(int(first), int(last or first) + 1))
+        found.update(range(int(first), min(int(last or first), int(first) + _LONGEST_RANGE) + 1))
     return frozenset(found - {0})
