@@ -37,11 +37,15 @@ def planned(source, on=None):
             "piano",
         ),
         ("time_s,pitch,duration_s\n0,36,0.1\n1,38,0.1\n1,42,0.1", "kit"),
+        (
+            "time_s,pitch,duration_s\n" + "".join(f"{n},{n},0.1\n" for n in (41, 43, 45, 47, 48, 49, 50)),
+            "kit",
+        ),
         ("time_s,pitch,stroke\n0,45,staccato", "timpani"),
     ],
 )
 def test_a_table_s_scene(table, scene):
-    assert scene_for(parse_score(table.encode(), "a.csv")) == scene
+    assert scene_for(parse_score(table.encode(), "a.csv"), is_table=True) == scene
 
 
 def test_a_trill_is_one_row_and_many_presses(saved):

@@ -54,13 +54,14 @@ class Matches:
                 self.extras.append(contact)
             elif stroke.note is None:
                 self.others["closing" if stroke.kind == "close" else "ornament"] += 1
+                buzz_ends_s = stroke.time_s + stroke.duration_s if stroke.kind == "buzz" else buzz_ends_s
             else:
                 self.notes[stroke.note] = (contact, station.targets.get(stroke.target))
                 buzz_ends_s = stroke.time_s + stroke.duration_s * (stroke.kind != "press")
 
 
 def miss_m(contact: Contact, target: Target | None) -> float:
-    """A foot's place is measured across its pedal. A key has no target, and a finger may be anywhere along it."""
+    """A foot's place is measured across its pedal. A key has no target: anywhere along it will do."""
     if target is None:
         return float(np.hypot(contact.local_m[0], max(contact.local_m[2], 0)))
     offset_m = contact.local_m[:2] if target.touch == "pedal" else contact.local_m - target.local_m

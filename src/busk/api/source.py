@@ -66,8 +66,9 @@ def open_source(
     if len(kinds := _kinds_that_follow(data) or [_USUAL_SCENE]) > 1:
         raise BuskError(f"{name} is a hand's path that would suit several instruments. {_choose(kinds)}")
     kind, score = kinds[0], parse_score(data, name) if kinds == [_USUAL_SCENE] else None
-    if score and not is_drums and (kind := scene_for(score)) != _USUAL_SCENE and not score.programs:
-        score = None  # a table's numbers mean something else there
+    if score and not is_drums:
+        kind = scene_for(score, is_table=(is_table := not _is_score_file(data)))
+        score = None if is_table and kind != _USUAL_SCENE else score  # its numbers mean something else there
     remarks = [f"Chose the scene {kind}; --on names another."]
     return Source(name=name, data=data, scene=load_scene(kind, overrides), remarks=remarks, score=score)
 

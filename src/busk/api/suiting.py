@@ -1,5 +1,7 @@
 """Which bundled scene suits a score."""
 
+from itertools import pairwise
+
 from busk.playing.timpani.parts import TIMPANI_WORDS, is_for_timpani, names_timpani
 from busk.score.midi import GROOVE_NOTES, KIT_NOTES
 from busk.score.score import Note, Score
@@ -7,13 +9,13 @@ from busk.score.score import Note, Score
 _SCALE_PITCHES = 7  # so many different numbers, with few of them a groove's, are a scale's
 
 
-def scene_for(score: Score) -> str:
+def scene_for(score: Score, *, is_table: bool) -> str:
     """A table must have been read as a drummer reads it, with a row that names no map left as "auto"."""
     notes = score.notes
-    if score.programs:
+    if not is_table:
         has_drums = any(note.map != "pitched" for note in notes)
         return "timpani" if is_for_timpani(score) else "kit" if has_drums else "piano"
-    if any(map(_is_a_drummers, notes)):
+    if any(_is_a_drummers(note) or note.grip or note.spot for note in notes):
         return "timpani" if is_for_timpani(score) else "kit"
     if not all(map(names_timpani, score.parts)) and (score.pedals or any(map(_is_a_pianists, notes))):
         return "piano"
@@ -39,4 +41,11 @@ def _is_melodic(notes: list[Note]) -> bool:
 
     has_lengths = sum(note.duration_s > 0 for note in notes) > len(notes) / 2
     is_varied = len({note.pitch for note in notes}) >= _SCALE_PITCHES
-    return has_lengths and (share(KIT_NOTES) < 0.5 or (is_varied and share(GROOVE_NOTES) < 0.5))
+    is_tune = is_varied and share(GROOVE_NOTES) < 0.5 and (share(KIT_NOTES) < 0.9 or _is_joined(notes))
+    return has_lengths and (share(KIT_NOTES) < 0.5 or is_tune)
+
+
+def _is_joined(notes: list[Note]) -> bool:
+    """Most notes last just until the next, where a fill on the toms has lengths that mean nothing."""
+    shares = [a.duration_s / (b.time_s - a.time_s) for a, b in pairwise(notes) if b.time_s > a.time_s]
+    return sum(0.8 <= share <= 1.1 for share in shares) > 0.7 * len(shares)
