@@ -33,7 +33,7 @@ def planned(source, on=None):
         ("time_s,pitch,finger\n0,36,1", "piano"),
         ("time_s,pitch,duration_s\n0,72,1\n1,74,1", "piano"),
         (
-            "time_s,pitch,duration_s\n" + "".join(f"{n},{n},1\n" for n in (41, 43, 45, 46, 48, 50, 52, 53)),
+            "time_s,pitch,duration_s\n" + "".join(f"{n},{41 + n},1\n" for n in range(12)),
             "piano",
         ),
         ("time_s,pitch,duration_s\n0,36,0.1\n1,38,0.1\n1,42,0.1", "kit"),
