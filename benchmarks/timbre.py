@@ -1,4 +1,4 @@
-"""Score single notes of the bundled kit and timpani against recordings of real instruments.
+"""Score single notes of the bundled kit, timpani and piano against recordings of real instruments.
 
     python benchmarks/timbre.py TOOL RECORDINGS [--held-out SOURCE] [--pictures FOLDER] [--only CLASS...]
 
@@ -26,7 +26,10 @@ NOTES = {  # General MIDI
     "ride": [51],
     "crash": [49, 57],
     "timpani": [38, 41, 45, 48, 53, 57],
+    "piano": [38, 45, 52, 58, 65, 72, 80, 85],  # none of which it was voiced on
 }
+PITCHED = ("timpani", "piano")
+HELD_OUT = {"piano": "salamander"}  # and else "pacific"
 VELOCITIES = (45, 80, 120)
 RING_S = 3.0
 
@@ -40,12 +43,12 @@ def load_tool(path):
 
 def played(tool, kind, pitch, velocity, folder):
     score, sound = folder / "note.csv", folder / "note.wav"
-    is_pitched = kind == "timpani"
+    is_pitched = kind in PITCHED
     # The second note only lengthens the take, and is cut off.
-    score.write_text(
-        f"time_s,pitch,velocity\n0,{pitch},{velocity}\n{RING_S + 1},{pitch if is_pitched else 38},1\n"
-    )
-    take = busk.play(score, on="timpani" if is_pitched else "kit", lead_in_s=1.0)
+    held_s = RING_S if kind == "piano" else ""
+    rows = f"0,{held_s},{pitch},{velocity}\n{RING_S + 1},,{pitch if is_pitched else 38},1\n"
+    score.write_text(f"time_s,duration_s,pitch,velocity\n{rows}")
+    take = busk.play(score, on=kind if is_pitched else "kit", lead_in_s=1.0)
     rate_hz = take.sample_rate_hz
     soundfile.write(sound, take.audio[round(0.9 * rate_hz) : round((1 + RING_S) * rate_hz)], rate_hz, "FLOAT")
     return tool.measure(
@@ -59,7 +62,7 @@ def main():
     )
     parser.add_argument("tool", type=Path)
     parser.add_argument("recordings", type=Path)
-    parser.add_argument("--held-out", default="pacific", help="the source that the voicing was not fitted to")
+    parser.add_argument("--held-out", help="the source that the voicing was not fitted to")
     parser.add_argument("--pictures", type=Path, help="a folder for spectrograms")
     parser.add_argument("--only", nargs="+", choices=NOTES, default=list(NOTES), metavar="CLASS")
     options = parser.parse_args()
@@ -68,9 +71,10 @@ def main():
     print("|---|---|---|---|---|---|")
     for kind in options.only:
         real = [tool.recording(path, kind) for path in sorted((options.recordings / kind).glob("*_*_*.flac"))]
-        held = [note for note in real if note.name.startswith(f"{options.held_out}_")]
+        source = options.held_out or HELD_OUT.get(kind, "pacific")
+        held = [note for note in real if note.name.startswith(f"{source}_")]
         if not held and kind != "timpani":  # which has only two sources, so none was held out
-            raise SystemExit(f"There is no {kind} of the source {options.held_out} in {options.recordings}.")
+            raise SystemExit(f"There is no {kind} of the source {source} in {options.recordings}.")
         with tempfile.TemporaryDirectory() as folder:
             ours = [played(tool, kind, pitch, v, Path(folder)) for pitch in NOTES[kind] for v in VELOCITIES]
         spread = tool.spreads(real)

@@ -1,17 +1,15 @@
 """The page, opened from disk in real Chromium. With no GPU its first frame is slow, so it is opened once."""
 
-import base64
 import io
 import re
-import shutil
 from dataclasses import dataclass, field
 
 import numpy as np
 import pytest
 import soundfile
+from browsing import PATIENCE_MS, changed_share, launch, picture, settle
 from drawn_models import string
 from made_up import made_up_recording
-from PIL import Image
 from playwright.sync_api import Page, expect, sync_playwright
 
 from busk.export.compact_flac import compact_flac_bytes
@@ -21,8 +19,6 @@ from busk.scene.load import load_scene
 
 TITLE = '</title></h1><script>window.ran = 1</script><img src=x onerror="window.ran = 1"> {{script}} & é'
 DURATION_S = 30.0
-FLAGS = ["--use-angle=swiftshader", "--enable-unsafe-swiftshader", "--disable-background-networking"]
-PATIENCE_MS = 120_000
 # Keeps what the page hands to the speakers, so that a test can hear what a user would.
 EAVESDROP = """
 const connect = AudioNode.prototype.connect;
@@ -51,12 +47,8 @@ def recording():
 def visit(recording, tmp_path_factory):
     path = tmp_path_factory.mktemp("page") / "take.html"
     path.write_bytes(b"".join(page_parts(recording, TITLE)))
-    executable = next(
-        filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
-    )
-    assert executable, "These tests need Chromium on PATH."
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=executable, args=FLAGS)
+        browser = launch(playwright)
         visit = Visit(browser.new_page(viewport={"width": 320, "height": 480}, reduced_motion="reduce"))
         page = visit.page
         page.set_default_timeout(PATIENCE_MS)
@@ -82,26 +74,12 @@ def page(visit):
     assert [url.rsplit("/", 1)[-1] for url in visit.requests] == ["take.html"]
 
 
-def settle(page: Page) -> None:
-    page.evaluate("async () => { for (const _ of [1, 2, 3]) await new Promise(requestAnimationFrame); }")
-
-
-def picture(page: Page) -> np.ndarray:
-    settle(page)
-    data = base64.b64decode(page.evaluate("document.querySelector('canvas').toDataURL()").split(",")[1])
-    return np.asarray(Image.open(io.BytesIO(data)).convert("RGB"), int)
-
-
 def go(page: Page, address: str) -> None:
     page.evaluate("(hash) => new Promise((done) => { onhashchange = done; location.hash = hash; })", address)
 
 
 def position_s(page: Page) -> float:
     return float(page.get_by_label("Position").input_value())
-
-
-def changed_share(before: np.ndarray, after: np.ndarray) -> float:
-    return float((abs(before - after).max(axis=2) > 24).mean())
 
 
 def test_the_kit_is_drawn_in_the_first_canvas_before_any_click(visit, page):

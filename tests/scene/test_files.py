@@ -40,6 +40,8 @@ def test_a_scene_survives_saving():
 @pytest.mark.parametrize("kind", KINDS)
 def test_every_parameter_of_every_kind_is_saved(kind):
     first = f'kind = "{"timpano" if kind == "timpano" else "snare"}"\nposition_m = [0, 0.8, 0.8]'
+    if kind == "piano":  # a pianist plays nothing else
+        first += '\nplayer = "two"\n[players.one]\n[players.two]\nposition_m = [3, 0, 0]'
     scene = parse(f'version = 1\n[pieces.other]\nkind = "{kind}"\non = "first"\n[pieces.first]\n{first}')
     table = scene_toml(scene).partition("[pieces.other]")[2].partition("\n\n")[0]
     optional = {field.name for field in fields(KINDS[kind]) if field.default is None} | {

@@ -88,7 +88,13 @@ const TIMPANIST_VIEWS: Views = {
 /** The lid opens to the pianist's right, where an audience sits. */
 const PIANIST_VIEWS: Views = {
   stage: { label: "Stage", subject: [], fromM: [1, -0.5, 0.46] },
-  keys: { label: "Keys", subject: ["key_frame"], fromM: [0.95, -0.36, 0.62], atM: [0.05, 0.03, 0], fovDeg: 36 },
+  keys: {
+    label: "Keys",
+    subject: ["key_frame"],
+    fromM: [0.95, -0.36, 0.62],
+    atM: [0.05, 0.03, 0],
+    fovDeg: 36,
+  },
   above: {
     label: "Above",
     subject: ["middle1_R", "middle1_L"],
@@ -98,10 +104,32 @@ const PIANIST_VIEWS: Views = {
     nearM: 0.4,
   },
   side: { label: "Side", subject: ["middle1_R"], fromM: [0.46, -0.06, 0.09], atM: [0, 0, -0.01], fovDeg: 30 },
-  "right-hand": { label: "Right hand", subject: ["middle1_R"], fromM: [0.16, 0.14, 0.3], atM: [0, 0.02, -0.03] },
-  "left-hand": { label: "Left hand", subject: ["middle1_L"], fromM: [-0.16, 0.14, 0.3], atM: [0, 0.02, -0.03] },
-  strings: { label: "Strings", subject: ["key_frame"], fromM: [1.15, 0.55, 0.95], atM: [0, 0.7, 0.12], fovDeg: 38 },
-  pedals: { label: "Pedals", subject: ["pedal_sostenuto"], fromM: [0.62, -0.12, 0.46], atM: [0, -0.22, 0], fovDeg: 38 },
+  "right-hand": {
+    label: "Right hand",
+    subject: ["middle1_R"],
+    fromM: [0.16, 0.14, 0.3],
+    atM: [0, 0.02, -0.03],
+  },
+  "left-hand": {
+    label: "Left hand",
+    subject: ["middle1_L"],
+    fromM: [-0.16, 0.14, 0.3],
+    atM: [0, 0.02, -0.03],
+  },
+  strings: {
+    label: "Strings",
+    subject: ["key_frame"],
+    fromM: [1.15, 0.55, 0.95],
+    atM: [0, 0.7, 0.12],
+    fovDeg: 38,
+  },
+  pedals: {
+    label: "Pedals",
+    subject: ["pedal_sostenuto"],
+    fromM: [0.62, -0.12, 0.46],
+    atM: [0, -0.22, 0],
+    fovDeg: 38,
+  },
 };
 
 /** A model on show is seen from where its player would be. */

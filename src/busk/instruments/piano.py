@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 class Piano(Piece, frozen=True, kw_only=True, tag="piano"):
-    position_m: Position = (0.0, 0.4, 0.73)
+    position_m: Position = (0.0, 0.46, 0.73)
     a4_hz: Annotated[float, Meta(ge=390, le=470)] = 440.0
     stretch: Annotated[float, Meta(ge=0, le=2)] = 1.0  # 0 is equal temperament; at 1 the octaves do not beat
     unison_cents: Annotated[float, Meta(ge=0, le=40)] = 1.5  # across one key's strings; 20 is a honky-tonk
@@ -23,7 +23,7 @@ class Piano(Piece, frozen=True, kw_only=True, tag="piano"):
     down_weight_kg: Annotated[float, Meta(ge=0.04, le=0.08)] = 0.05  # the least that sinks a key
     decay_scale: Annotated[float, Meta(ge=0.1, le=3)] = 1.0  # of the time that every string rings
     lid: Share = 1.0  # 0 shut to 1 on its long prop
-    seed: Annotated[int, Meta(ge=0, le=2**31)] = 0  # which piano of its make
+    seed: Annotated[int, Meta(ge=0, le=2**31)] = 1  # which piano of its make; this is an even one
     gain_db: Trim = 0.0
 
     def design(self) -> Design:

@@ -1,4 +1,4 @@
-"""A piano with its bench and rug. Its keys, hammers and dampers are bones, so that they draw as two meshes."""
+"""A piano with its bench and rug. Its keys, hammers and dampers are bones, to save draw calls."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -61,7 +61,7 @@ def _keys(performance: Performance, motion: PianoMotion) -> Node:
             strikes_s[contact.pitch - LOWEST_PITCH].append(contact.time_s)
     tops_m = np.column_stack([keyboard.HEAD_X_M, keyboard.FRONT_Y_M + TARGET_IN_M, keyboard.TOP_Z_M])
     frame = Node("key_frame")
-    for index, (pitch, pin_m) in enumerate(zip(PITCHES, action.KEY_PINS_M, strict=True)):
+    for index, (pitch, pin_m) in enumerate(zip(PITCHES.tolist(), action.KEY_PINS_M, strict=True)):
         time_s, depth = _sparse(performance.time_s, motion.keys[:, index], KEY_TOLERANCE, strikes_s[index])
         target = Node(f"target_{key_name(pitch)}", Pose(tops_m[index] - pin_m))
         rocking = Track(time_s, turn(X, depth * keyboard.DIP_M / keyboard.LEVER_M))
@@ -137,7 +137,7 @@ def _sparse(time_s: Array, share: Array, tolerance: float, exact_s: ArrayLike = 
 
 
 def _presses(performance: Performance, motion: PianoMotion) -> list[list[float | str]]:
-    """For each strike: when, until when its key stays half down or is struck again, the pitch and the finger."""
+    """For each strike: when, when its key next rose or struck again, the pitch, and the finger."""
     time_s, presses = performance.time_s, []
     rises_s = [
         np.append(time_s[1:][np.diff((depth > 0.5).astype(int)) < 0], time_s[-1]) for depth in motion.keys.T

@@ -1,4 +1,4 @@
-"""What is under a piano's lid and stays still: the soundboard, the bridges, the iron plate and the strings."""
+"""What is under a piano's lid and stays still: the soundboard, bridges, iron plate and strings."""
 
 from itertools import pairwise
 

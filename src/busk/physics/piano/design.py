@@ -1,4 +1,8 @@
-"""All the numbers that make one piano differ from another."""
+"""All the numbers that make one piano differ from another.
+
+Those called fitted were adjusted within physical bounds, in a few rounds, against the descriptors that
+`benchmarks/timbre.py` scores (docs/piano-sound.md).
+"""
 
 from dataclasses import dataclass
 
@@ -36,7 +40,7 @@ class Design:
     felt_range: float = 12.0  # the hardest felt over the softest: an estimate
     shifted_felt: float = 0.5  # beside the grooves, over in them: an estimate
 
-    # Strings. A partial's own decay rate is a + b f + c f^2: the air, the wire's friction, and its viscosity.
+    # Strings, fitted. A partial's own decay rate is a + b f + c f^2: the air, friction, and viscosity.
     air_per_s: Curve = (0.15, 0.2, 0.4, 0.8, 1.0, 1.2)
     friction: float = 1.2e-4
     viscosity_s: Curve = (1e-07, 1e-07, 1.2e-07, 2.6e-07, 1.5e-07, 8e-08)
@@ -50,9 +54,9 @@ class Design:
         0.7,
     )  # of `unison_cents`: a tuner hears the bass's upper partials
     sideways: float = 0.12  # of a blow, that goes into motion along the soundboard: an estimate
-    phantom: float = 0.05  # the bridge's mobility along the strings, over that across them, in amplitude
+    phantom: float = 0.05  # the bridge's mobility along the strings, over that across them: an estimate
 
-    # The bridge's conductance, in metres a second for each newton, and its scatter from partial to partial.
+    # The bridge's conductance in m/s for each newton, and its scatter from partial to partial. Fitted.
     conductance: Curve = (0.0003, 0.00033, 0.00042, 0.00034, 0.00024, 0.00017)
     conductance_fall: Curve = (0.01, 0.01, 0.15, 1.6, 1.3, 1.0)  # as a power of the partial's number
     conductance_scatter: float = 0.4
@@ -66,4 +70,4 @@ class Design:
     knock: Curve = (0.0013, 0.0018, 0.0028, 0.0024, 0.0014, 0.001)
     thump: float = 6e-4
     case_high_hz: float = 1400.0
-    case_per_s: float = 6.5
+    case_per_s: float = 5.5

@@ -4,6 +4,8 @@ Each partial has a mode for each string. Where there are fewer than three string
 which they swing along the soundboard: the hammer and the bridge hardly feel it, so it lasts.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from busk.core.keyboard import PITCHES
@@ -22,51 +24,56 @@ LONGITUDINAL_Q = 40.0
 HAMMER_WIDTH_M = np.interp(PITCHES, (21, 108), (0.008, 0.002))  # of the contact
 UNEVEN_BLOW = 0.08  # no hammer meets all its strings alike
 SIDEWAYS_CONDUCTANCE = 0.15
+DAMPER_AT_NODE = 0.6
+PAIR_ENERGY, PAIR_CONDUCTANCE, PAIR_DRAINED = (0.8, 0.2), (0.85, 0.3), (1.0, 0.3)
 SHIFTED_BLOW = {1: (1.0,), 2: (1.0, 0.35), 3: (1.0, 1.0, 0.0)}  # each string's share, with the soft pedal
+
+
+class _Partials(NamedTuple):
+    """Each is a column, with a row for each partial of one string."""
+
+    frequency_hz: Array
+    own_per_s: Array  # decay rates: in the string itself,
+    bridge_per_s: Array  # into the bridge,
+    damper_per_s: Array  # and under the damper
+    shape: Array  # under the hammer
+    sign: Array  # of its slope at the bridge
+
+
+class _Unison(NamedTuple):
+    """Each has a column for each mode of a partial."""
+
+    cents: Array
+    blow: Array  # its share of the hammer's force,
+    shifted_blow: Array  # and with the soft pedal down
+    conductance: Array  # the bridge's, over what one string feels
+    drained: Array  # the share of its loss to the bridge that is counted in its own decay
 
 
 def string_groups(design: Design, key: int, first_hz: float, random: np.random.Generator) -> Array:
     """The transverse modes, lowest first. Only the first group feels the bridge move."""
-    n, partial_hz = _partials(key, first_hz)
-    n_strings, length_m = int(scale.N_STRINGS[key]), scale.LENGTH_M[key]
-    cents, blow, shifted_blow, conductance = _unison(design, key, random)
-    scatter = np.exp(design.conductance_scatter * random.standard_normal(len(n)).clip(-1.5, 1.5))
-    scatter /= n ** by_key(design.conductance_fall)[key]  # to a short string, the bridge is mostly a mass
-    bridge_per_s = (
-        by_key(design.conductance)[key] * scale.TENSION_N[key] / length_m * scatter / design.decay_scale
+    unison = _unison(design, key, random)
+    partials = _partials(design, key, first_hz, random)
+    n_low = LANES // len(unison.cents)
+    low, high = (
+        _Partials(*(rows[:n_low] for rows in partials)),
+        _Partials(*(rows[n_low:] for rows in partials)),
     )
-    own_per_s = by_key(design.air_per_s)[key] + partial_hz * (
-        design.friction + by_key(design.viscosity_s)[key] * partial_hz
-    )
-    shape = np.sin(np.pi * n * scale.STRIKE_SHARE[key]) * np.sinc(n * HAMMER_WIDTH_M[key] / (2 * length_m))
-    shape *= np.sqrt(2 / (_density_kg_per_m(key, first_hz) * length_m))
-    # A damper cannot stop a partial that has a node under it, but it is long enough to catch some of each.
-    damper_per_s = by_key(design.damper_per_s)[key] * (0.6 + np.sin(np.pi * n * scale.DAMPER_SHARE[key]) ** 2)
+    pairs = _pairs(unison, int(scale.N_STRINGS[key]), len(high.shape), random)
+    return np.concatenate([_groups(low, unison), _groups(high, pairs)])
 
-    # Above the first group a partial is two modes: its strings in step, and what is left once they are not.
-    n_low = min(LANES // len(cents), len(n))
-    low, high = slice(n_low), slice(n_low, None)
-    apart = np.ptp(cents) * random.uniform(0.2, 0.6, (len(n) - n_low, 1)) * [-1, 1]
-    parts = [
-        (low, cents, blow, shifted_blow, conductance, 0.0),
-        (high, apart, *(np.sqrt(np.sum(b**2) * np.array([0.8, 0.2])) for b in (blow, shifted_blow)),
-         n_strings * np.array([0.85, 0.3]), np.array([1.0, 0.3])),
-    ]  # fmt: skip
-    groups = []
-    for rows, mistuning, share, shifted_share, coupling, drained in parts:
-        rate_per_s = bridge_per_s[rows, None] * coupling
-        each = np.ones_like(rate_per_s)
-        modes = pack(
-            (partial_hz[rows, None] * 2 ** (mistuning / 1200)).ravel(),
-            (own_per_s[rows, None] / design.decay_scale + drained * rate_per_s).ravel(),
-            damper_loss=(damper_per_s[rows, None] * each * SAMPLE_S).ravel(),
-            weight=((-1.0) ** n[rows, None] * np.sqrt(2 * rate_per_s)).ravel(),
-            push=(2 * rate_per_s * SAMPLE_S).ravel(),
-            shape=(shape[rows, None] * share).ravel(),
-            shifted_shape=(shape[rows, None] * shifted_share).ravel(),
-        )
-        groups.append(modes)
-    return np.concatenate(groups)
+
+def _groups(partials: _Partials, unison: _Unison) -> Array:
+    bridge_per_s = partials.bridge_per_s * unison.conductance
+    return pack(
+        (partials.frequency_hz * 2 ** (unison.cents / 1200)).ravel(),
+        (partials.own_per_s + unison.drained * bridge_per_s).ravel(),
+        damper_loss=np.repeat(partials.damper_per_s * SAMPLE_S, len(unison.blow)),
+        weight=(partials.sign * np.sqrt(2 * bridge_per_s)).ravel(),
+        push=(2 * bridge_per_s * SAMPLE_S).ravel(),
+        shape=(partials.shape * unison.blow).ravel(),
+        shifted_shape=(partials.shape * unison.shifted_blow).ravel(),
+    )
 
 
 def stretch_group(design: Design, key: int, first_hz: float) -> Array:
@@ -81,18 +88,32 @@ def stretch_group(design: Design, key: int, first_hz: float) -> Array:
     return pack(frequency_hz, np.pi * frequency_hz / LONGITUDINAL_Q, push=push)
 
 
-def _partials(key: int, first_hz: float) -> tuple[Array, Array]:
-    n, stiffness = np.arange(1, 200), scale.inharmonicity(PITCHES[key])
-    partial_hz = first_hz * n * np.sqrt((1 + stiffness * n**2) / (1 + stiffness))
-    return n[partial_hz < TOP_HZ[key]], partial_hz[partial_hz < TOP_HZ[key]]
+def _partials(design: Design, key: int, first_hz: float, random: np.random.Generator) -> _Partials:
+    n, stiffness, length_m = np.arange(1.0, 200), scale.inharmonicity(PITCHES[key]), scale.LENGTH_M[key]
+    hz = first_hz * n * np.sqrt((1 + stiffness * n**2) / (1 + stiffness))
+    n, hz = n[hz < TOP_HZ[key], None], hz[hz < TOP_HZ[key], None]
+    # To a short string the bridge is mostly a mass, so its conductance falls from partial to partial.
+    conductance = by_key(design.conductance)[key] / n ** by_key(design.conductance_fall)[key]
+    conductance *= np.exp(design.conductance_scatter * random.standard_normal(n.shape).clip(-1.5, 1.5))
+    own_per_s = by_key(design.air_per_s)[key] + hz * (design.friction + by_key(design.viscosity_s)[key] * hz)
+    shape = np.sin(np.pi * n * scale.STRIKE_SHARE[key]) * np.sinc(n * HAMMER_WIDTH_M[key] / (2 * length_m))
+    # A damper cannot stop a partial that has a node under it, but it is long enough to catch some of each.
+    caught = DAMPER_AT_NODE + np.sin(np.pi * n * scale.DAMPER_SHARE[key]) ** 2
+    return _Partials(
+        frequency_hz=hz,
+        own_per_s=own_per_s / design.decay_scale,
+        bridge_per_s=conductance * scale.TENSION_N[key] / length_m / design.decay_scale,
+        damper_per_s=by_key(design.damper_per_s)[key] * caught,
+        shape=shape * np.sqrt(2 / (_density_kg_per_m(key, first_hz) * length_m)),
+        sign=(-1.0) ** n,
+    )
 
 
 def _density_kg_per_m(key: int, first_hz: float) -> float:
     return float(scale.TENSION_N[key] / (2 * scale.LENGTH_M[key] * first_hz) ** 2)
 
 
-def _unison(design: Design, key: int, random: np.random.Generator) -> tuple[Array, Array, Array, Array]:
-    """For each mode of a partial: cents, its share of a blow and of a shifted one, and conductance."""
+def _unison(design: Design, key: int, random: np.random.Generator) -> _Unison:
     n_strings = int(scale.N_STRINGS[key])
     width_cents = design.unison_cents * by_key(design.unison_share)[key] * random.uniform(0.7, 1.3)
     places = {1: [0.0], 2: [-0.5, 0.5], 3: [-0.5, random.uniform(-0.25, 0.25), 0.5]}[n_strings]
@@ -103,4 +124,15 @@ def _unison(design: Design, key: int, random: np.random.Generator) -> tuple[Arra
     if n_strings < 3:
         sideways = design.sideways / np.sqrt(n_strings)
         rows = np.column_stack([rows, (random.uniform(0.5, 1.0), sideways, sideways, SIDEWAYS_CONDUCTANCE)])
-    return rows[0], rows[1], rows[2], rows[3]
+    return _Unison(rows[0], rows[1], rows[2], rows[3], drained=np.zeros(1))
+
+
+def _pairs(unison: _Unison, n_strings: int, count: int, random: np.random.Generator) -> _Unison:
+    """Above the first group a partial is two modes: its strings in step, and the slow remainder."""
+    return _Unison(
+        cents=np.ptp(unison.cents) * random.uniform(0.2, 0.6, (count, 1)) * [-1, 1],
+        blow=np.linalg.norm(unison.blow) * np.sqrt(PAIR_ENERGY),
+        shifted_blow=np.linalg.norm(unison.shifted_blow) * np.sqrt(PAIR_ENERGY),
+        conductance=n_strings * np.array(PAIR_CONDUCTANCE),
+        drained=np.array(PAIR_DRAINED),
+    )
