@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Literal
 
+from busk.api.learning import learned_gesture
 from busk.api.replaying import Replay, read_manner
 from busk.body.hands import build_bare_rig
 from busk.body.rig import build_rig
@@ -86,6 +87,8 @@ def _pianist(
     body = build_bare_rig(station.physique)
     model = compile_pianist(station, body, is_physical=is_physical)
     floor_m = -model.placed.piece.position_m[2]
-    return model, piano_gesture(
-        body, model.root, floor_m, strokes, Touch.learn(model.rehearse), zero_s, n_ticks
-    )
+
+    def learn() -> PianoGesture:
+        return piano_gesture(body, model.root, floor_m, strokes, Touch.learn(model.rehearse), zero_s, n_ticks)
+
+    return model, learned_gesture(station, strokes, (zero_s, n_ticks), learn)

@@ -7,6 +7,7 @@ that piano teachers ask for. No joint past a knuckle bends backward.
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from busk.body import anatomy
 from busk.body.anatomy import Hinge, angle_about, limb_hinges
@@ -27,6 +28,8 @@ _PADS_M = {
     "ring": (0.0225, -0.0005, 0.0035),
     "little": (0.0155, -0.0004, 0.0025),
 }
+_JOINT_RADII_M = np.array([0.012, 0.0095, 0.0085])
+_BONE_TO_MIDDLE_M = 0.005  # the joints lie nearer the back of the finger than its pad
 # Towards the little finger: the range of each finger's spread, and its easy angle.
 _SPREADS_DEG = {"index": (-32, 18, -2), "middle": (-20, 24, 3), "ring": (-12, 32, 9), "little": (-8, 55, 19)}
 _CURLS_DEG = {"index": (20, 42), "middle": (20, 48), "ring": (18, 42), "little": (22, 24)}  # knuckle, middle
@@ -38,6 +41,7 @@ class Point:
 
     joint: int  # the last that carries it
     offset_m: Array  # from that joint's pivot, in the rest pose
+    radius_m: float = 0.0  # of the flesh round it
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -49,22 +53,38 @@ class BareRig:
     def joint(self, name: str, limb: Limb) -> int:
         return [hinge.name for hinge in self.rig.hinges].index(f"{name}_{limb[0]}")
 
-    def point(self, bone: str, limb: Limb, rest_m: Array | None = None) -> Point:
-        """The point of a bone that is at `rest_m` in the rest pose; with none, its joint."""
+    def point(self, bone: str, limb: Limb, offset_m: ArrayLike = (0, 0, 0), radius_m: float = 0.0) -> Point:
+        """A point of a bone, from its joint in the rest pose."""
         joint = max(j for j, hinge in enumerate(self.rig.hinges) if hinge.bone == f"{bone}_{limb[0]}")
-        return Point(
-            joint=joint, offset_m=np.zeros(3) if rest_m is None else rest_m - self.rig.pivots_m[joint]
-        )
+        return Point(joint=joint, offset_m=np.asarray(offset_m, float), radius_m=radius_m)
 
     def pad(self, hand: Limb, finger: str) -> Point:
-        last_m = self.rig.skeleton.joint_m(f"{finger}3_{hand[0]}")
-        return self.point(
-            f"{finger}3", hand, last_m + pad_m(self.rig.skeleton, hand, finger, self.hand_scale)
-        )
+        offset_m = pad_m(self.rig.skeleton, hand, finger, self.hand_scale)
+        return self.point(f"{finger}3", hand, offset_m, PAD_RADIUS_M * self.hand_scale)
+
+    def flesh(self, hand: Limb) -> dict[str, Point]:
+        """Balls that fill a hand and its wrist: `index2` is round that joint, and `index` is the tip."""
+        skeleton, scale = self.rig.skeleton, self.hand_scale
+        ahead, _, palm = hand_axes(skeleton, hand)
+        forearm_m = skeleton.joint_m(f"hand_{hand[0]}") - skeleton.joint_m(f"forearm_{hand[0]}")
+        points = {
+            "forearm": self.point("forearm", hand, 0.78 * forearm_m, 0.03),
+            "wrist": self.point("hand", hand, radius_m=0.025),
+            "palm": self.point("hand", hand, scale * (0.055 * ahead + 0.006 * palm), 0.024 * scale),
+        }
+        for finger in FINGERS:
+            inward_m = scale * _BONE_TO_MIDDLE_M * finger_axes(skeleton, hand, finger)[2]
+            for k, radius_m in enumerate(_JOINT_RADII_M * (1.15 if finger == "thumb" else 1), 1):
+                points[f"{finger}{k}"] = self.point(
+                    f"{finger}{k}", hand, inward_m * (k > 1), scale * radius_m
+                )
+            points[finger] = self.pad(hand, finger)
+        return points
 
     def sole(self, foot: Limb) -> Point:
         """Under the foot's ball."""
-        return self.point("foot", foot, self.rig.skeleton.joint_m(f"toes_{foot[0]}") * [1, 1, 0])
+        ball_m, ankle_m = (self.rig.skeleton.joint_m(f"{bone}_{foot[0]}") for bone in ("toes", "foot"))
+        return self.point("foot", foot, ball_m * [1, 1, 0] - ankle_m)
 
 
 def pad_m(skeleton: Skeleton, hand: Limb, finger: str, scale: float) -> Array:
@@ -140,7 +160,7 @@ def _thumb(skeleton: Skeleton, hand: Limb) -> list[Hinge]:
     away, down = np.cross(ahead, thumbward), unit(np.cross(along, palm))
     rows = [
         ("thumb_spread", "thumb1", away, (-30, 85), 4.0, 24, 0.025),
-        ("thumb_drop", "thumb1", down, (-5, 65), 5.0, 24, 0.03),
+        ("thumb_drop", "thumb1", down, (-5, 65), 5.0, 28, 0.03),
         ("thumb_roll", "thumb1", along * (1 if hand == "RH" else -1), (-25, 25), 2.0, 0, 0.08),
         ("thumb_middle", "thumb2", bend, (-2, 50), 3.0, 8, 0.04),
         ("thumb_end", "thumb3", bend, (-2, 70), 1.5, 14, 0.03),

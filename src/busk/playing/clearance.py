@@ -7,6 +7,7 @@ import numpy as np
 
 from busk.core.gesture import N_CHANNELS, YAW, aim
 from busk.core.units import Array
+from busk.playing.smoothing import ease
 from busk.playing.solids import MARGIN_M, gaps_m, solids_of, within_reach
 from busk.playing.stance import LIFT, Stance, tips_m
 from busk.scene.layout import Station
@@ -50,7 +51,7 @@ class Clearance:
         return self._routes[start, end]
 
     def _find_route(self, start: Stance, end: Stance) -> Route:
-        straight = start.pose + _ease(_TIMES) * (end.pose - start.pose)
+        straight = start.pose + ease(_TIMES) * (end.pose - start.pose)
         near = within_reach(self._solids, straight)
         ends_m = np.minimum(0.8 * gaps_m(near, np.array([start.pose, end.pose])), MARGIN_M)
 
@@ -95,8 +96,4 @@ class Clearance:
 def _bump(peak: Array) -> Array:
     """From 0 to 1 and back over a move, (..., n_times, 1)."""
     peak = np.asarray(peak)[..., None, None]
-    return _ease(np.minimum(_TIMES / peak, (1 - _TIMES) / (1 - peak)))
-
-
-def _ease(share: Array) -> Array:
-    return np.asarray(share**2 * (3 - 2 * share))
+    return ease(np.minimum(_TIMES / peak, (1 - _TIMES) / (1 - peak)))

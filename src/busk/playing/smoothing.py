@@ -17,3 +17,9 @@ def widen(values: Array, n_steps: int) -> Array:
     """Stretch each peak and trough, so that a blur leaves its height."""
     windows = sliding_window_view(np.pad(values, n_steps, mode="edge"), 2 * n_steps + 1)
     return np.asarray(np.maximum(windows.max(axis=1), 0) + np.minimum(windows.min(axis=1), 0))
+
+
+def ease(share: Array) -> Array:
+    """From 0 to 1, leaving and arriving at rest."""
+    share = np.clip(share, 0, 1)
+    return np.asarray(share * share * (3 - 2 * share))

@@ -32,7 +32,9 @@ class Poser:
         self._body, self._limb, self._root, self._n_frames = body, limb, root, n_frames
         self._names, self._points = list(points), point_table(list(points.values()))
         self._bounds: dict[tuple[int, int], Array] = {}
-        self._gaps: list[tuple[int, int, float, float]] = []
+        self._gaps: list[tuple[int, int, float]] = []
+        self.radii_m = np.array([point.radius_m for point in points.values()])
+        self.obstacles = np.zeros((n_frames, 0, 4), np.float32)  # balls: each one's centre and radius
         self._links: list[tuple[int, int, float, float, float, float]] = []
 
     def keep(self, point: str, axis: int, low_m: ArrayLike, high_m: ArrayLike, weight: ArrayLike) -> None:
@@ -43,8 +45,8 @@ class Poser:
     def put(self, point: str, axis: int, at_m: ArrayLike, weight: ArrayLike) -> None:
         self.keep(point, axis, at_m, at_m, weight)
 
-    def part(self, first: str, second: str, least_m: float, weight: float) -> None:
-        self._gaps.append((self._names.index(first), self._names.index(second), least_m, weight))
+    def part(self, first: str, second: str, weight: float) -> None:
+        self._gaps.append((self._names.index(first), self._names.index(second), weight))
 
     def link(
         self, first: str, second: str, range_deg: tuple[float, float], weight: float, ratio: float = 1
@@ -71,12 +73,19 @@ class Poser:
             bounds=np.stack(list(self._bounds.values()), axis=1),
             gaps=np.array(self._gaps, GAP),
             links=np.array(self._links, LINK),
+            radii_m=self.radii_m,
+            obstacles=self.obstacles,
             ties=np.zeros(len(joints)) if ties is None else ties,
         )
         frames, n = np.zeros(len(joints) + 1, FRAME), len(own)
         frames[-1]["position_m"], frames[-1]["rotation"] = self._root.position_m, self._root.rotation
         work = Work(
-            frames, np.zeros(len(joints)), np.zeros((n, n + 1)), np.zeros(2 * n, int), np.zeros(2 * n)
+            frames=frames,
+            angle_rad=np.zeros(len(joints)),
+            places_m=np.zeros((len(self._points), 3)),
+            normal=np.zeros((n, n + 1)),
+            columns=np.zeros(2 * n, np.int64),
+            slopes=np.zeros(2 * n),
         )
         points_m = np.empty((self._n_frames, len(self._points), 3), np.float32)
         pose_frames(problem, work, n_steps, SETTLING_STEPS, angle_rad, points_m)

@@ -55,10 +55,10 @@ class PianistModel:
     piano: PianoModel
     silence: PianoState  # to be copied
 
-    def rehearse(self, depth_m: Array) -> tuple[Array, Array]:
+    def rehearse(self, levers: Array, depth_m: Array) -> tuple[Array, Array]:
         """For each path of a fingertip and each key: when its hammer strikes, and how fast."""
         lead_s, hammer_m_s = np.zeros((2, len(depth_m), keys.N_KEYS))
-        try_strokes(self.piano, deepcopy(self.silence), depth_m, lead_s, hammer_m_s)
+        try_strokes(self.piano, deepcopy(self.silence), levers, depth_m, lead_s, hammer_m_s)
         return lead_s, hammer_m_s
 
 

@@ -11,22 +11,24 @@ import numpy as np
 
 from busk.body.kernels.kinematics import place_joints
 from busk.body.kernels.records import Record
-from busk.body.kernels.vectors import along, clip, cross, dot, minus, quat, rotate, vec
+from busk.body.kernels.vectors import along, clip, cross, dot, minus, put, quat, rotate, vec
 from busk.core.jit import entry_kernel, kernel
 from busk.core.units import Array, Vector
 
 POINT = np.dtype([("joint", "i8"), ("offset_m", "f8", 3)], align=True)
 BOUND = np.dtype([("low", "f4"), ("high", "f4"), ("weight", "f4")])
 AIM = np.dtype([("point", "i8"), ("axis", "i8")])  # a coordinate that has a bound in each frame
-GAP = np.dtype([("first", "i8"), ("second", "i8"), ("least_m", "f8"), ("weight", "f8")])
+GAP = np.dtype([("first", "i8"), ("second", "i8"), ("weight", "f8")])
 # The first joint's angle, less a multiple of the second's.
 LINK = np.dtype(
     [("first", "i8"), ("second", "i8"), ("ratio", "f8"), ("low", "f8"), ("high", "f8"), ("weight", "f8")]
 )
 
+NOWHERE = (0.0, 0.0, 0.0)
 NEAR_M, NEAR_RAD = 0.001, 0.02  # this close inside a bound a step is damped, or it would hop in and out
 LIMIT_MARGIN_RAD = 0.06
 LIMIT_WEIGHT = 0.02
+OBSTACLE_WEIGHT = 0.12
 DAMPING = 4e-6
 MOST_STEP_RAD = 0.12
 
@@ -41,6 +43,8 @@ class Problem(NamedTuple):
     bounds: Array  # (n_frames, n_aims) BOUND
     gaps: Array  # GAP
     links: Array  # LINK
+    radii_m: Array  # (n_points,) of the flesh round each point
+    obstacles: Array  # (n_frames, n_obstacles, 4) balls to keep out of: each one's centre and radius
     ties: (
         Array  # (n_joints,) the weight, in metres for each radian, that holds each to the angle it came with
     )
@@ -49,6 +53,7 @@ class Problem(NamedTuple):
 class Work(NamedTuple):
     frames: Array  # (n_joints + 1,) FRAME; the last is the root's
     angle_rad: Array  # (n_joints,) carried from frame to frame
+    places_m: Array  # (n_points, 3)
     normal: Array  # (n, n + 1) the normal equations, in a lower triangle and the last column
     columns: Array  # (2 n,) the joints that move one quantity, and
     slopes: Array  # (2 n,) how fast
@@ -59,22 +64,32 @@ def pose_frames(
     problem: Problem, work: Work, n_steps: int, n_first_steps: int, angle_rad: Array, points_m: Array
 ) -> None:
     """Rewrite the limb's columns of `angle_rad`, and fill `points_m`, (n_frames, n_points, 3)."""
-    joints, angles = problem.joints, work.angle_rad
+    angles = work.angle_rad
     for f in range(len(angle_rad)):
         for j in range(problem.stop):
-            is_limb = j >= problem.first
-            if f == 0 or not is_limb or problem.ties[j] > 0:
+            if f == 0 or j < problem.first or problem.ties[j] > 0:
                 angles[j] = angle_rad[f, j]
-        place_joints(joints, angles, work.frames, 0, problem.n_trunk)
-        place_joints(joints, angles, work.frames, problem.first, problem.stop)
+        place_joints(problem.joints, angles, work.frames, 0, problem.n_trunk)
+        _place_limb(problem, work)
         for _ in range(n_steps if f else n_first_steps):
-            _linearise(problem, work, problem.bounds[f], angle_rad[f])
+            _ease_joints(problem, work, angle_rad[f])
+            _aim_points(problem, work, problem.bounds[f])
+            _part_points(problem, work)
+            _avoid(problem, work, problem.obstacles[f])
+            _link_joints(problem, work)
             _descend(problem, work)
-            place_joints(joints, angles, work.frames, problem.first, problem.stop)
+            _place_limb(problem, work)
         for j in range(problem.first, problem.stop):
             angle_rad[f, j] = angles[j]
         for p in range(len(problem.points)):
-            points_m[f, p, 0], points_m[f, p, 1], points_m[f, p, 2] = place_of(problem.points[p], work.frames)
+            put(points_m[f, p], vec(work.places_m[p]))
+
+
+@kernel
+def _place_limb(problem: Problem, work: Work) -> None:
+    place_joints(problem.joints, work.angle_rad, work.frames, problem.first, problem.stop)
+    for p in range(len(problem.points)):
+        put(work.places_m[p], place_of(problem.points[p], work.frames))
 
 
 @kernel
@@ -84,36 +99,49 @@ def place_of(point: Record, frames: Array) -> Vector:
 
 
 @kernel
-def _linearise(problem: Problem, work: Work, bounds: Array, given_rad: Array) -> None:
-    _ease_joints(problem, work, given_rad)
+def _aim_points(problem: Problem, work: Work, bounds: Array) -> None:
     for a in range(len(bounds)):
-        aim, bound = problem.aims[a], bounds[a]
-        point, axis = (
-            problem.points[aim.point],
-            (1.0 * (aim.axis == 0), 1.0 * (aim.axis == 1), 1.0 * (aim.axis == 2)),
-        )
-        place_m = place_of(point, work.frames)
-        error_m, hold = _outside(dot(place_m, axis), float(bound.low), float(bound.high), NEAR_M)
+        point, axis, bound = problem.aims[a].point, problem.aims[a].axis, bounds[a]
+        error_m, hold = _outside(work.places_m[point, axis], float(bound.low), float(bound.high), NEAR_M)
         if hold * bound.weight > 0:
-            _add(
-                work,
-                _slopes(problem, work, point.joint, place_m, axis, 0),
-                error_m,
-                hold,
-                float(bound.weight),
-            )
+            way = (1.0 * (axis == 0), 1.0 * (axis == 1), 1.0 * (axis == 2))
+            _add(work, _slopes(problem, work, point, way, 0), error_m, hold, float(bound.weight))
+
+
+@kernel
+def _part_points(problem: Problem, work: Work) -> None:
     for g in range(len(problem.gaps)):
         gap = problem.gaps[g]
-        one, other = problem.points[gap.first], problem.points[gap.second]
-        one_m, other_m = place_of(one, work.frames), place_of(other, work.frames)
-        apart_m = minus(one_m, other_m)
-        length_m = math.sqrt(dot(apart_m, apart_m)) + 1e-9
-        error_m, hold = _outside(length_m, gap.least_m, 1e9, NEAR_M)
+        apart_m = minus(vec(work.places_m[gap.first]), vec(work.places_m[gap.second]))
+        way, error_m, hold = _repel(apart_m, problem.radii_m[gap.first] + problem.radii_m[gap.second])
         if hold > 0:
-            way = along((0.0, 0.0, 0.0), 1 / length_m, apart_m)
-            n = _slopes(problem, work, one.joint, one_m, way, 0)
-            n = _slopes(problem, work, other.joint, other_m, minus((0.0, 0.0, 0.0), way), n)
-            _add(work, n, error_m, hold, gap.weight)
+            n = _slopes(problem, work, gap.first, way, 0)
+            _add(work, _slopes(problem, work, gap.second, minus(NOWHERE, way), n), error_m, hold, gap.weight)
+
+
+@kernel
+def _avoid(problem: Problem, work: Work, obstacles: Array) -> None:
+    for o in range(len(obstacles)):
+        x_m, y_m, z_m, radius_m = obstacles[o, 0], obstacles[o, 1], obstacles[o, 2], obstacles[o, 3]
+        for p in range(len(problem.points) if radius_m > 0 else 0):
+            apart_m = minus(vec(work.places_m[p]), (float(x_m), float(y_m), float(z_m)))
+            way, error_m, hold = _repel(apart_m, problem.radii_m[p] + radius_m)
+            if hold > 0:
+                _add(work, _slopes(problem, work, p, way, 0), error_m, hold, OBSTACLE_WEIGHT)
+
+
+@kernel
+def _repel(apart_m: Vector, least_m: float) -> tuple[Vector, float, float]:
+    """The way in which two points part, and then as `_outside`."""
+    if dot(apart_m, apart_m) > (least_m + 4 * NEAR_M) ** 2:
+        return NOWHERE, 0.0, 0.0
+    length_m = math.sqrt(dot(apart_m, apart_m)) + 1e-9
+    error_m, hold = _outside(length_m, least_m, 1e9, NEAR_M)
+    return along(NOWHERE, 1 / length_m, apart_m), error_m, hold
+
+
+@kernel
+def _link_joints(problem: Problem, work: Work) -> None:
     for k in range(len(problem.links)):
         link = problem.links[k]
         value_rad = work.angle_rad[link.first] - link.ratio * work.angle_rad[link.second]
@@ -148,8 +176,9 @@ def _outside(value: float, low: float, high: float, near: float) -> tuple[float,
 
 
 @kernel
-def _slopes(problem: Problem, work: Work, joint: int, place_m: Vector, way: Vector, n: int) -> int:
+def _slopes(problem: Problem, work: Work, point: int, way: Vector, n: int) -> int:
     """After the first `n`, list how fast each joint moves a point along `way`. Returns the new count."""
+    joint, place_m = problem.points[point].joint, vec(work.places_m[point])
     while joint >= problem.first:
         frame = work.frames[joint]
         work.columns[n] = joint - problem.first

@@ -11,7 +11,8 @@ from busk.core.units import Array
 from busk.engine.pianist.kernels.records import Hands, Keyboard
 
 N_FINGERS = 10
-PAD_N_PER_M, PAD_N_S_PER_M = 8000.0, 10.0  # estimates, for a fingertip's pulp that is already squeezed
+PAD_N_PER_M = 8000.0  # an estimate, for a fingertip's pulp that is already squeezed
+SLACK_N_S_PER_M, BRACED_N_S_PER_M = 10.0, 28.0  # estimates of its loss: the finger idle, and at work
 YIELD = 0.72  # of its radius is all that a fingertip needs to each side, since flesh gives way to an edge
 SOLE_HALF_WIDTH_M = 0.062  # with half of the pedal's own
 PEDAL_PRELOAD_N, PEDAL_SPRING_N = 15.0, 25.0  # estimates: to start it, and more at the bottom
@@ -38,7 +39,7 @@ def press_keys(keyboard: Keyboard, hands: Hands, keys: Array) -> None:
                 continue
             lever = lever_at(top, pad.place_m[1])
             squeeze_m = _squeeze_m(top, lever * key.depth_m, pad.place_m, keyboard.radius_m)
-            force_n = pad_force_n(squeeze_m, pad.sinking_m_s - lever * key.speed_m_s)
+            force_n = pad_force_n(squeeze_m, pad.sinking_m_s - lever * key.speed_m_s, pad.resolve)
             pad.force_n += force_n
             key.force_n += lever * force_n
             if force_n > watch.force_n:
@@ -53,8 +54,9 @@ def lever_at(top: Record, y_m: float) -> float:
 
 
 @kernel
-def pad_force_n(squeeze_m: float, closing_m_s: float) -> float:
-    return max(PAD_N_PER_M * squeeze_m + PAD_N_S_PER_M * closing_m_s, 0.0) if squeeze_m > 0 else 0.0
+def pad_force_n(squeeze_m: float, closing_m_s: float, resolve: float) -> float:
+    loss_n_s_per_m = SLACK_N_S_PER_M + resolve * (BRACED_N_S_PER_M - SLACK_N_S_PER_M)
+    return max(PAD_N_PER_M * squeeze_m + loss_n_s_per_m * closing_m_s, 0.0) if squeeze_m > 0 else 0.0
 
 
 @kernel

@@ -12,7 +12,7 @@ from busk.physics.piano.kernels.tables import PianoModel, PianoState
 from busk.physics.piano.kernels.tick import sound_tick
 
 FRAME_TICKS = 10
-RECOVERY_TICKS = 150  # between two trials of a rehearsal
+RECOVERY_TICKS = 110  # between two trials of a rehearsal
 _PACKAGES = "body", "body/posing", "physics", "physics/piano", "engine/pianist"
 
 
@@ -80,12 +80,12 @@ def _note_frame(body: BodyState, state: PianoState, time_s: float, log: PianistL
 
 @entry_kernel(*_PACKAGES)
 def try_strokes(
-    piano: PianoModel, state: PianoState, depth_m: Array, lead_s: Array, hammer_m_s: Array
+    piano: PianoModel, state: PianoState, levers: Array, depth_m: Array, lead_s: Array, hammer_m_s: Array
 ) -> None:
     """Take every key down with a fingertip at each row of `depth_m`, and note each hammer's first blow."""
     tick, n_ticks = 0, depth_m.shape[1]
     for trial in range(len(depth_m)):
-        start_s = tick * TICK_S
+        start_s, lever = tick * TICK_S, levers[trial]
         for n in range(1, n_ticks + RECOVERY_TICKS):
             tip_m = depth_m[trial, n - 1] if n < n_ticks - 1 else -1.0
             tip_m_s = (
@@ -93,7 +93,9 @@ def try_strokes(
             )
             for k in range(len(state.keys)):
                 key = state.keys[k]
-                key.force_n = pad_force_n(tip_m - key.depth_m, tip_m_s - key.speed_m_s)
+                key.force_n = lever * pad_force_n(
+                    lever * (tip_m - key.depth_m), lever * (tip_m_s - key.speed_m_s), 1.0
+                )
                 if key.struck_s > start_s and hammer_m_s[trial, k] == 0:
                     lead_s[trial, k], hammer_m_s[trial, k] = key.struck_s - start_s, key.strike_m_s
             action_tick(piano, state, tick)

@@ -10,7 +10,8 @@ from scipy.linalg import solveh_banded
 from busk.core.keyboard import IS_BLACK
 from busk.core.pianism import POSE_S
 from busk.core.units import Array
-from busk.playing.smoothing import smooth, widen
+from busk.playing.piano.motion.crossing import make_room
+from busk.playing.smoothing import ease, smooth, widen
 
 # Each fingertip of the usual hand at ease, from the middle knuckle: outward, and ahead.
 EASY_OUT_M = np.array([-0.058, -0.028, 0.003, 0.029, 0.055])
@@ -20,23 +21,39 @@ _OVER_BLACK_M = np.array([0.044, 0.006, 0.0, 0.008, 0.032])  # how far in the kn
 OVER_WHITE_M = -0.016
 KNUCKLE_HEIGHT_M = 0.064
 _SMOOTHING_S = 0.035  # over which the path evens out the fingers' wishes
-_DRIFT = 0.004  # the weight of the wish to be at the next note already
+_DRIFT = 0.004  # the weight of where the hand would be with no finger down
+_EARLY_S, _LEISURE_S = 0.4, 0.9
 RESTING_OUT_M = 0.2  # of a hand that has no notes
 
 
-def carry(presses: Array, side: int, time_s: Array, hand_scale: float) -> Array:
-    """(n_poses, 3), for one hand's presses."""
+def carry_hands(presses: Array, time_s: Array, hand_scale: float) -> tuple[Array, Array]:
+    """The right hand's path and the left's, each (n_poses, 3)."""
+    right_m, left_m = (_carry(presses[presses["side"] == side], side, time_s, hand_scale) for side in (1, -1))
+    make_room(right_m, left_m, presses, hand_scale)
+    return right_m, left_m
+
+
+def _carry(presses: Array, side: int, time_s: Array, hand_scale: float) -> Array:
     if not len(presses):
         return np.tile([side * RESTING_OUT_M, OVER_WHITE_M, KNUCKLE_HEIGHT_M * hand_scale], (len(time_s), 1))
     wishes_m = presses["x_m"] - side * hand_scale * EASY_OUT_M[presses["finger"]]
     weights = _STUBBORNNESS[presses["finger"]]
     spans = _spans(presses["aimed_s"], presses["free_s"], len(time_s))
     firmness, pull_m = _while(spans, weights, len(time_s)), _while(spans, weights * wishes_m, len(time_s))
-    ahead = np.minimum(np.searchsorted(presses["strike_s"], time_s), len(presses) - 1)
-    x_m = _least_bent(firmness + _DRIFT, pull_m + _DRIFT * wishes_m[ahead])
+    x_m = _least_bent(firmness + _DRIFT, pull_m + _DRIFT * _drift_m(presses, wishes_m, time_s))
     y_m = OVER_WHITE_M + _reach_in_m(presses, spans, len(time_s), hand_scale)
     z_m = KNUCKLE_HEIGHT_M * hand_scale + 0.12 * (y_m - OVER_WHITE_M) + _lift_m(presses, x_m, firmness)
     return np.column_stack([x_m, y_m, z_m])
+
+
+def _drift_m(presses: Array, wishes_m: Array, time_s: Array) -> Array:
+    """Through a rest the hand stays, and then moves at leisure to be early at its next note."""
+    ahead = np.minimum(np.searchsorted(presses["strike_s"], time_s), len(presses) - 1)
+    behind = np.maximum(ahead - 1, 0)
+    rest_s = np.maximum(presses["aimed_s"][ahead] - presses["free_s"][behind], 0.01)
+    early_s, moving_s = np.minimum(0.2 * rest_s, _EARLY_S), np.minimum(0.8 * rest_s, _LEISURE_S)
+    moved = ease(1 + (time_s - presses["aimed_s"][ahead] + early_s) / moving_s)
+    return np.asarray(wishes_m[behind] + moved * (wishes_m[ahead] - wishes_m[behind]))
 
 
 def _spans(from_s: Array, to_s: Array, n_poses: int) -> Array:
@@ -50,7 +67,7 @@ def _while(spans: Array, values: Array, n_poses: int) -> Array:
 
 
 def _least_bent(weight: Array, weighted_m: Array) -> Array:
-    """The x that minimises the sum of weight (x - wish)², and of the squares of its speed and acceleration."""
+    """The x with the least sum of weight (x - wish)², and of its squared speed and acceleration."""
     bend, haste = (_SMOOTHING_S / POSE_S) ** 4, 0.25 * (_SMOOTHING_S / POSE_S) ** 2
     ones = np.ones(len(weight) - 2)
     bands = np.zeros((3, len(weight)))

@@ -4,23 +4,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from busk.core.keyboard import FRONT_Y_M, LEVER_M, TOP_Z_M
+from busk.core.keyboard import TOP_Z_M
 from busk.core.units import Array
-from busk.playing.piano.motion.presses import PRESS, travel_s
+from busk.playing.piano.motion.presses import PRESS, levers, travel_s
 from busk.playing.piano.motion.touch import BEDDED_M, depth_m, height_at_start_m
+from busk.playing.smoothing import ease
 
 HOVER_M = 0.017  # of an idle pad over the white keys, which clears the black ones
 THUMB_HOVER_M = 0.007  # the thumb lies lower, where it is in front of them
-_LOWERING_S = 0.05  # from the hover to the start of a stroke
 _WINDING_S = 0.12  # to raise a finger for a loud note
 _EASING_S = 0.16  # to go from a key to the place of ease, or back, given the time
 _LONG_S = 1e4
-
-
-def ease(share: Array) -> Array:
-    """From 0 to 1, leaving and arriving at rest."""
-    share = np.clip(share, 0, 1)
-    return np.asarray(share * share * (3 - 2 * share))
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,8 +29,9 @@ class Moments:
     def of(cls, presses: Array, time_s: Array) -> "Moments":
         padded = np.zeros(len(presses) + 2, PRESS)
         padded[1:-1] = presses
-        padded["speed_m_s"][[0, -1]] = padded["rise_s"][[0, -1]] = 0.1
-        for name in ("start_s", "aimed_s", "release_s", "free_s"):
+        for name in ("speed_m_s", "lowering_s", "rise_s"):
+            padded[name][[0, -1]] = 0.1
+        for name in ("start_s", "touch_s", "aimed_s", "release_s", "free_s"):
             padded[name][[0, -1]] = time_s[0] - _LONG_S, time_s[-1] + _LONG_S
         released_s = np.maximum.accumulate(padded["release_s"])
         return cls(padded, time_s, np.clip(np.searchsorted(released_s, time_s, "right") - 1, 0, len(presses)))
@@ -50,7 +45,7 @@ class Moments:
     def height_m(self, hover_m: Array | float) -> Array:
         """Of the pad's underside: the lower of its rise from the last key and its way down the next."""
         presses, time_s = self.presses, self.time_s
-        top_m, lever = TOP_Z_M[presses["key"]], 1 - (presses["y_m"] - FRONT_Y_M[presses["key"]]) / LEVER_M
+        top_m, lever = TOP_Z_M[presses["key"]], levers(presses)
         since_s, start_m = (
             time_s - self.coming(presses["start_s"]),
             top_m + lever * height_at_start_m(presses["speed_m_s"]),
@@ -61,12 +56,8 @@ class Moments:
         stroke_m = self.coming(top_m) - self.coming(lever) * depth_m(
             self.coming(presses["speed_m_s"]), since_s
         )
-        # A finger with far to go stays up for as long as it can.
-        room_s = presses["aimed_s"][1:] - presses["free_s"][:-1]
-        lowering_s = self.before(np.clip(0.35 * room_s, 0.018, _LOWERING_S))
-        falling_m = stroke_m + (high_m - self.coming(start_m)) * ease(
-            (self.coming(presses["aimed_s"]) - time_s) / lowering_s
-        )
+        lowered = ease(1 + (time_s - self.coming(presses["touch_s"])) / self.coming(presses["lowering_s"]))
+        falling_m = stroke_m + (high_m - self.coming(start_m)) * (1 - lowered)
         return np.asarray(np.minimum(bed_m + (high_m - bed_m) * risen, falling_m))
 
     def shares(self) -> tuple[Array, Array]:

@@ -10,11 +10,12 @@ from busk.body.hands import BareRig
 from busk.core.pianism import POSE_S, POSE_TICKS, PianoGesture
 from busk.core.pose import Pose
 from busk.core.units import FEET, HANDS, TICK_S, Array
-from busk.playing.piano.motion.arms import Arm
-from busk.playing.piano.motion.carriage import carry
+from busk.playing.piano.motion.arms import Arm, pose_arms
+from busk.playing.piano.motion.carriage import carry_hands
 from busk.playing.piano.motion.fingertips import Moments
 from busk.playing.piano.motion.legs import pose_leg
-from busk.playing.piano.motion.presses import time_presses
+from busk.playing.piano.motion.placing import place_presses
+from busk.playing.piano.motion.presses import SIDES, as_written, time_presses
 from busk.playing.piano.motion.touch import Touch
 from busk.playing.piano.motion.trunk import trunk_angles_rad
 from busk.playing.plan import Stroke
@@ -31,14 +32,14 @@ def piano_gesture(
     start_s: float,
     n_ticks: int,
 ) -> PianoGesture:
-    """`root` is the pelvis in the piano's frame. The gesture's clock reads 0 at the strokes' time `start_s`."""
+    """`root` is the pelvis in the piano's frame. The gesture's clock reads 0 at the strokes' `start_s`."""
     strokes = [replace(stroke, time_s=stroke.time_s - start_s) for stroke in strokes]
-    presses = time_presses([stroke for stroke in strokes if stroke.kind == "press"], touch, body.hand_scale)
-    time_s = np.arange(n_ticks // POSE_TICKS + 4) * POSE_S
-    by_hand = {hand: presses[presses["side"] == side] for hand, side in zip(HANDS, (1, -1), strict=True)}
-    right_m, left_m = (
-        carry(by_hand[hand], side, time_s, body.hand_scale) for hand, side in zip(HANDS, (1, -1), strict=True)
-    )
+    time_s, scale = np.arange(n_ticks // POSE_TICKS + 4) * POSE_S, body.hand_scale
+    presses = as_written([stroke for stroke in strokes if stroke.kind == "press"])
+    time_presses(presses, touch, scale)
+    right_m, left_m = carry_hands(presses, time_s, scale)
+    place_presses(presses, right_m, left_m, scale)
+    time_presses(presses, touch, scale)  # a key takes another stroke further in
     angle_rad = np.tile(
         np.radians([hinge.easy_deg for hinge in body.rig.hinges], dtype=np.float32), (len(time_s), 1)
     )
@@ -48,9 +49,12 @@ def piano_gesture(
     for foot in FEET:
         pose_leg(body, foot, root, floor_m, strokes, angle_rad)
     height_m, resolve = np.empty((n_ticks + 2, 10), np.float32), np.empty((len(time_s), 10), np.float32)
-    for h, (hand, carriage_m) in enumerate(zip(HANDS, (right_m, left_m), strict=True)):
-        arm = Arm(body, hand, root, by_hand[hand], carriage_m)
-        arm.pose(angle_rad)
+    right, left = (
+        Arm(body, hand, root, presses[presses["side"] == SIDES[hand]], carriage_m)
+        for hand, carriage_m in zip(HANDS, (right_m, left_m), strict=True)
+    )
+    pose_arms(right, left, angle_rad)
+    for h, arm in enumerate((right, left)):
         for finger in range(5):
             height_m[:, 5 * h + finger] = arm.height_m(finger, np.arange(n_ticks + 2) * TICK_S)
             resolve[:, 5 * h + finger] = _resolve(arm, finger, time_s)

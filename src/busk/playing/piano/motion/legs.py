@@ -27,7 +27,7 @@ def pose_leg(
     x_m, y_m, z_m = (
         _on_pedal(np.full(n_poses, PEDAL_X_M[2]), sustain) if foot == "RF" else _left_foot_m(soft, sostenuto)
     )
-    heel_m = body.rig.skeleton.joint_m(f"foot_{foot[0]}") * [1, 1, 0] - [0, _HEEL_M, 0]
+    heel_m = (0, -_HEEL_M, -body.rig.skeleton.joint_m(f"foot_{foot[0]}")[2])
     points = {
         "ball": body.sole(foot),
         "heel": body.point("foot", foot, heel_m),
@@ -38,7 +38,7 @@ def pose_leg(
         poser.put("ball", axis, at_m, 1.0)
     poser.keep("heel", 2, floor_m, floor_m + 0.002, 0.2)
     poser.put("heel", 0, x_m, 0.02)
-    poser.keep("knee", 0, *sorted((side * 0.11, side * FAR_M)), 0.05)
+    poser.keep("knee", 0, min(side * 0.11, side * FAR_M), max(side * 0.11, side * FAR_M), 0.05)
     poser.solve(angle_rad, n_steps=1)
 
 

@@ -16,15 +16,17 @@ from busk.core.units import TICK_S, Array
 GATHER_S = 0.036
 THROWN_M = 0.0088  # by this depth the hammer has left
 BEDDED_M = DIP_M + 0.0005  # the pad is squeezed by the 4 N that hold a key down
-SPEEDS_M_S = np.geomspace(0.06, 1.9, 24)  # of the tip, in the strokes that are tried
-TRIAL_TICKS = 260
+SPEEDS_M_S = np.geomspace(0.06, 1.9, 16)  # of the tip, in the strokes that are tried
+# The pad feels softer to a key that is pressed further in, so each is tried at its front and deep.
+LEVERS = np.array([1.0, 0.65])
+TRIAL_TICKS = 220
 
-# From the depths of a tip in each tick, (n_trials, n_ticks), to when and how fast each key's hammer strikes.
-Rehearsal = Callable[[Array], tuple[Array, Array]]
+# From each trial's lever and its tip's depth in each tick, to when and how fast each key's hammer strikes.
+Rehearsal = Callable[[Array, Array], tuple[Array, Array]]
 
 
 def hammer_speed_m_s(velocity: Array) -> Array:
-    """Hammer speed doubles with every 25 steps of MIDI velocity (after Goebl and Bresin 2003, from memory)."""
+    """It doubles with every 25 steps of MIDI velocity (after Goebl and Bresin 2003, from memory)."""
     return np.asarray(2 ** ((velocity - 52) / 25))
 
 
@@ -58,31 +60,46 @@ def _braking_s(speed_m_s: Array) -> Array:
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Touch:
-    """For each of SPEEDS_M_S and each key, what the stroke does."""
+    """What the stroke does, for each of LEVERS, each of SPEEDS_M_S and each key."""
 
-    lead_s: Array  # (n_speeds, 88) from its start to the hammer's blow: the action's travel time
-    hammer_m_s: Array  # (n_speeds, 88) 0 where the hammer falls short
+    flight_s: Array  # from the tip's reaching THROWN_M to the hammer's blow
+    hammer_m_s: Array  # 0 where the hammer falls short
 
     @classmethod
     def learn(cls, rehearse: Rehearsal) -> "Touch":
-        lead_s, hammer_m_s = rehearse(depth_m(SPEEDS_M_S[:, None], np.arange(TRIAL_TICKS) * TICK_S))
-        return cls(lead_s=lead_s, hammer_m_s=np.maximum.accumulate(hammer_m_s, axis=0))
-
-    def speed_m_s(self, keys: Array, velocity: Array) -> Array:
-        """The tip's speed for each note. The softest is one step clear of not sounding at all."""
-        speeds_m_s, wanted_m_s = np.empty(len(keys)), hammer_speed_m_s(velocity)
-        for key in np.unique(keys):
-            sure = slice(min(int(np.argmax(self.hammer_m_s[:, key] > 0)) + 1, len(SPEEDS_M_S) - 1), None)
-            speeds_m_s[keys == key] = np.interp(
-                wanted_m_s[keys == key], self.hammer_m_s[sure, key], SPEEDS_M_S[sure]
-            )
-        return speeds_m_s
-
-    def travel_s(self, keys: Array, speed_m_s: Array) -> Array:
-        # What is left after the tip's own run changes slowly, and so it is that which is interpolated.
-        flight_s = np.where(self.hammer_m_s > 0, self.lead_s - reaching_s(SPEEDS_M_S, THROWN_M)[:, None], 0)
-        step, share = np.divmod(np.interp(speed_m_s, SPEEDS_M_S, np.arange(len(SPEEDS_M_S))), 1)
-        slower, faster = (
-            flight_s[np.minimum(step.astype(int) + k, len(SPEEDS_M_S) - 1), keys] for k in (0, 1)
+        depths_m = depth_m(SPEEDS_M_S[:, None], np.arange(TRIAL_TICKS) * TICK_S)
+        trials = rehearse(np.repeat(LEVERS, len(SPEEDS_M_S)), np.tile(depths_m, (len(LEVERS), 1)))
+        lead_s, hammer_m_s = (each.reshape(len(LEVERS), len(SPEEDS_M_S), -1) for each in trials)
+        return cls(
+            flight_s=np.where(hammer_m_s > 0, lead_s - reaching_s(SPEEDS_M_S, THROWN_M)[:, None], 0),
+            hammer_m_s=np.maximum.accumulate(hammer_m_s, axis=1),
         )
-        return np.asarray(reaching_s(speed_m_s, THROWN_M) + slower + share * (faster - slower))
+
+    def speed_m_s(self, keys: Array, levers: Array, velocity: Array) -> Array:
+        """The tip's speed for each note. The softest is one step clear of not sounding at all."""
+        hammers_m_s, wanted_m_s, each = (
+            _at(self.hammer_m_s, keys, levers),
+            hammer_speed_m_s(velocity),
+            np.arange(len(keys)),
+        )
+        softest = (self.hammer_m_s[:, :, keys] == 0).any(axis=0).sum(axis=0) + 1
+        step = np.clip((hammers_m_s <= wanted_m_s[:, None]).sum(axis=1) - 1, softest, len(SPEEDS_M_S) - 2)
+        slower_m_s, faster_m_s = hammers_m_s[each, step], hammers_m_s[each, step + 1]
+        share = np.clip((wanted_m_s - slower_m_s) / np.maximum(faster_m_s - slower_m_s, 1e-9), 0, 1)
+        return np.asarray(np.interp(step + share, np.arange(len(SPEEDS_M_S)), SPEEDS_M_S))
+
+    def travel_s(self, keys: Array, levers: Array, speed_m_s: Array) -> Array:
+        """From the start of each stroke to its hammer's blow."""
+        flights_s, each = _at(self.flight_s, keys, levers), np.arange(len(keys))
+        place = np.interp(speed_m_s, SPEEDS_M_S, np.arange(len(SPEEDS_M_S)))
+        step = np.minimum(place.astype(int), len(SPEEDS_M_S) - 2)
+        flight_s = flights_s[each, step] + (place - step) * (
+            flights_s[each, step + 1] - flights_s[each, step]
+        )
+        return np.asarray(reaching_s(speed_m_s, THROWN_M) + flight_s)
+
+
+def _at(table: Array, keys: Array, levers: Array) -> Array:
+    """(n_notes, n_speeds)"""
+    front, deep = table[:, :, keys]
+    return np.asarray((front + (deep - front) * (levers - LEVERS[0]) / (LEVERS[1] - LEVERS[0])).T)

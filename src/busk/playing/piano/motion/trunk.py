@@ -22,7 +22,7 @@ def trunk_angles_rad(root: Pose, right_m: Array, left_m: Array, presses: Array) 
         right_x_m - np.clip(right_x_m, -_EASY_ACROSS_M, _EASY_OUT_M),
         left_x_m - np.clip(left_x_m, -_EASY_OUT_M, _EASY_ACROSS_M),
     )
-    aside_m = _blur(0.22 * (right_x_m + left_x_m) / 2 + 0.4 * _widen(pulls_m[0] + pulls_m[1], 0.25), 0.3)
+    aside_m = _blur(0.22 * (right_x_m + left_x_m) / 2 + 0.4 * _widen(pulls_m[0] + pulls_m[1], 0.3), 0.42)
     at = np.clip(presses["strike_s"] / _STEP_S, 0, len(time_s) - 1).astype(int)
     blows = np.bincount(at, (presses["velocity"] / 127) ** 3, len(time_s))
     effort, pulse = np.tanh(4 * _blur(blows, 0.7)), np.tanh(5 * (_blur(blows, 0.09) - _blur(blows, 0.3)))
