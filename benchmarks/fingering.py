@@ -31,7 +31,7 @@ from busk.score.read import read_score
 from busk.score.score import Note, Score
 
 BUNDLED = school(Pianist())
-PEER_NOTES = 40  # from the start of each hand of every third piece
+PEER_NOTES = 30  # from the start of each hand, of fingered-share-alike and every sixth piece of fingered
 
 
 def notes_of(piece, *, with_hands):
@@ -185,7 +185,7 @@ def peer(folder, _):
     from pianoplayer.scorereader import reader_pretty_midi
 
     shares, spent_s, count = defaultdict(int), 0.0, 0
-    pieces = read_pieces(folder / "fingered-share-alike") + read_pieces(folder / "fingered")[::3]
+    pieces = read_pieces(folder / "fingered-share-alike") + read_pieces(folder / "fingered")[::6]
     for piece, (limb, side) in product(pieces, (("RH", "right"), ("LH", "left"))):
         rows, notes = notes_of(piece, with_hands=True)
         own = [at for at, note in enumerate(notes) if note.limb == limb and note.duration_s > 0][:PEER_NOTES]

@@ -22,8 +22,8 @@ HANDS = Recipe(
     doubt=1e-4, length=24, stretches=48,
 )  # fmt: skip
 FINGERS = Recipe(
-    n_labels=5, note_widths=(48,), pair_widths=(24,), steps=300, rate=0.008, decay=2.0, dropout=0.3,
-    doubt=0.03,
+    n_labels=5, note_widths=(48,), pair_widths=(48,), steps=300, stretches=96, rate=0.008, decay=2.0,
+    dropout=0.3, doubt=0.03,
     prior=(-.2, -.4, -.2, -.2, -.2, -.2, -.7, -.1, -.4, -.7, -.1, -.3, -.5, -.1, -.1, -.1),
 )  # fmt: skip
 _EDITIONS = (
@@ -103,7 +103,7 @@ def _finger_example(line: Line, piece: Piece, is_left: bool, share: float) -> Ex
     labels = piece.fingers[line.note] + is_known * piece.is_english
     # A study that prints one pattern's fingers hundreds of times teaches no more than a few of them.
     crowd = np.convolve(is_known, np.ones(FINGERS.length))[FINGERS.length // 2 :][: len(line)].clip(min=1)
-    weight = share * is_known / crowd / (1 + (piece.fingers != FREE).sum() / 100) ** 0.5
+    weight = share * is_known / crowd / (1 + (piece.fingers != FREE).sum() / 100)
     return Example(finger_features(line, size=1.0, is_left=is_left), labels, weight)
 
 

@@ -1,6 +1,7 @@
 """The chain's probabilities and the search's rankings, against trying every labelling."""
 
 from itertools import product
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -67,3 +68,26 @@ def test_a_long_piece_is_weighed_in_sections_without_seams(monkeypatch):
     monkeypatch.setattr(field, "_SECTION", 100)
     for found, expected in zip(field.bundled("hands").weigh(line, hand_features), whole, strict=True):
         assert found == pytest.approx(expected, abs=1e-3)
+
+
+def test_fitting_learns_a_rule_from_a_few_of_its_labels(monkeypatch):
+    monkeypatch.syspath_prepend(Path(__file__).parents[2])
+    from build_support.fit_field import Example, Pool, Recipe, fit
+
+    # The label changes wherever a cue says so, and a noisy hint is all that a note has of its own.
+    random = np.random.default_rng(0)
+    cue = random.random(4000) < 0.3
+    truth = np.cumsum(cue) % 2
+    features = field.Features(
+        (truth - 0.5 + random.normal(size=4000)).astype(np.float32)[:, None],
+        np.tile(cue.astype(np.float32)[:, None], (2, 1, 1)) * np.array([1, 0], np.float32)[:, None, None]
+        + np.array([0, 2], np.float32)[:, None, None],
+        np.empty((2, 4000, 0, 4), np.float32),
+    )
+    pool = Pool([Example(features, np.where(random.random(4000) < 0.2, truth, -1), np.ones(4000))])
+    recipe = Recipe(
+        n_labels=2, note_widths=(), pair_widths=(8,), steps=150, rate=0.05, decay=0, dropout=0, doubt=1e-3
+    )
+    line = gather(np.arange(4000), np.arange(4000.0), np.arange(4000.0), np.full(4000, 60))
+    own, pair = field.Field([fit(pool, [True], recipe, 0)]).weigh(line, lambda _: features)
+    assert np.mean(chain.beliefs(own, pair).argmax(axis=1) == truth) > 0.9  # the hint alone gives 0.69

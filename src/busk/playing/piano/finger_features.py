@@ -48,7 +48,7 @@ def finger_features(line: Line, *, size: float, is_left: bool) -> Features:
     early = shifted(len(line), -np.arange(1, ORDER + 1)).T
     step = (line.pitch - line.pitch[early]).clip(-_FARTHEST, _FARTHEST)
     measures = _measures(size)[line.pitch[early] % 12, step + _FARTHEST]
-    return Features(columns([*own, *sides, *around]), _pairs(line, place, count, early), measures)
+    return Features(columns([*own, *sides, *around]), _pairs(line, place, count, early, is_left), measures)
 
 
 def _side(line: Line, place: Array, low: Array, high: Array, way: int) -> Array:
@@ -100,14 +100,20 @@ def _around(line: Line, place: Array, reach: int) -> Array:
     )
 
 
-def _pairs(line: Line, place: Array, count: Ints, early: Ints) -> Array:
+def _pairs(line: Line, place: Array, count: Ints, early: Ints, is_left: bool) -> Array:
     apart, gap_s = place - place[early], line.onset_s - line.onset_s[early]
     move = np.diff(place, prepend=place[0])
     onward = np.append(move[1:], 0)
+    before, after = (_extremes(place, way) for way in (-1, 1))
     usual_s = np.diff(line.onset_s[shifted(len(line), np.array([-5, 4]))])[:, 0] / 9
     return columns(
         [
             knots(apart, (-12, -7, -4, -2, -1, 0, 1, 2, 4, 7, 12)),
+            knots(abs(apart), (0, 1, 2, 4, 7, 10)),
+            abs(line.pitch - line.pitch[early])[..., None] == np.array([1, 12]),
+            before[early],
+            np.broadcast_to(after, (ORDER, *after.shape)),
+            np.full(early.shape, is_left),
             IS_BLACK[line.pitch[early]],
             np.broadcast_to(IS_BLACK[line.pitch], early.shape),
             line.chord == line.chord[early],
@@ -123,6 +129,12 @@ def _pairs(line: Line, place: Array, count: Ints, early: Ints) -> Array:
         ],
         leading=2,
     )
+
+
+def _extremes(place: Array, way: int) -> Array:
+    """(n, 2) how far above and below a note the four before it go, or the four after it."""
+    apart = place[shifted(len(place), way * np.arange(5))] - place[:, None]
+    return np.asarray(np.tanh(np.stack([apart.max(axis=1), apart.min(axis=1)], axis=1) / 4))
 
 
 @cache

@@ -25,7 +25,8 @@ def strike_times(line: Line, fingers: Ints, hand: Hand, rolled: list[slice], *, 
             held = [note] if delays_s[-1] else [*held, note]
         began_s = line.onset_s[chord.start]
         room_s = line.onset_s[chord.stop] - began_s if chord.stop < len(line) else np.inf
-        time_s[order] = began_s + np.cumsum(delays_s) * min(1, _ROLL_SHARE * room_s / sum(delays_s))
+        delay_s = np.cumsum(delays_s) * min(1, _ROLL_SHARE * room_s / sum(delays_s))
+        time_s[order] += delay_s
     return time_s
 
 
