@@ -305,3 +305,13 @@ def test_a_bad_rule_is_explained(table, tmp_path, old, new, message):
     (tmp_path / "mine.toml").write_text(BLUES.replace(old, new))
     with pytest.raises(busk.BuskError, match=message):
         busk.plan(table, "piano", overrides={"pianist.rules": str(tmp_path / "mine.toml")})
+
+
+def test_a_hail_of_long_notes_gives_a_playable_plan():
+    pitches = np.random.default_rng(0).integers(21, 109, 1000).tolist()
+    check_playable(plan([note(n * 0.01, pitch, 50.0) for n, pitch in enumerate(pitches)]))
+
+
+def test_a_repeated_key_changes_fingers_only_in_haste():
+    assert fingers(plan(tune([64, 64, 65, 67, 67, 65, 64, 62, 60], 0.5, limb="RH"))) == "334554321"
+    assert len(set(fingers(plan(tune([67] * 12, 0.1, limb="RH"))))) > 1

@@ -28,6 +28,7 @@ _SURE = 1e-3  # no finger is less likely than this, so that strain can overrule 
 _FLOW = 0.2  # the share of the model's pairs that is counted again, so that likely fingers also join well
 _STRAIN_AHEAD = 0.7  # the share of the strain that the probabilities already allow for
 _ALIKE, _ALIKE_REACH = 0.5, 3  # how far a note leans to those whose so many neighbours each side lie alike
+_FIDGET, _UNHURRIED_S = 1.5, (0.2, 0.4)  # estimates
 _SAME_AGAIN = 10.0  # a repeated note changes its finger only to save this much
 
 
@@ -53,6 +54,7 @@ class Fingering:
         self._advice = advise(line, schooling.rules, is_left=is_left)
         own, pair = schooling.fingers.weigh(line, partial(finger_features, size=hand.size, is_left=is_left))
         strain, first = self._excused(finger_strain(line, hand, haste)), first_times(line)
+        pair[0] -= _fidgeting(line)
         advised = self._advice.firmness[:, None] * _is(self._advice.fingers)
         strained = pair.copy()
         lags = strain.late - strain.early
@@ -106,6 +108,16 @@ class Fingering:
     def figures(self) -> list[str]:
         """What was recognised at each note."""
         return self._advice.titles
+
+
+def _fidgeting(line: Line) -> Array:
+    """(n, 5, 5) for changing fingers on a slowly repeated key.
+
+    Editors print the changes and not the far commoner repeats, so that the model alone changes too often.
+    """
+    is_again = np.diff(line.pitch, prepend=-1) == 0
+    slowness = np.interp(np.diff(line.time_s, prepend=0), _UNHURRIED_S, (0, 1))
+    return np.asarray(_FIDGET * (is_again * slowness)[:, None, None] * (1 - np.eye(N_FINGERS)))
 
 
 def _is(fingers: Ints) -> Array:

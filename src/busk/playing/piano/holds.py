@@ -23,10 +23,13 @@ def strike_times(line: Line, fingers: Ints, hand: Hand, rolled: list[slice], *, 
             waits_s = [_wait_s(line, fingers, hand, other, note) for other in held]
             delays_s.append(max(waits_s, default=0.0))
             held = [note] if delays_s[-1] else [*held, note]
-        began_s = line.onset_s[chord.start]
-        room_s = line.onset_s[chord.stop] - began_s if chord.stop < len(line) else np.inf
-        delay_s = np.cumsum(delays_s) * min(1, _ROLL_SHARE * room_s / sum(delays_s))
-        time_s[order] += delay_s
+        # The notes may be spread already, and none is struck early.
+        room_s = line.onset_s[chord.stop] - time_s[chord].max() if chord.stop < len(line) else np.inf
+        pace, part_s, last_s = min(1, _ROLL_SHARE * room_s / sum(delays_s)), -np.inf, -np.inf
+        for note, delay_s in zip(order, delays_s, strict=True):
+            part_s = last_s + pace * delay_s if delay_s else part_s
+            time_s[note] = max(time_s[note], part_s)
+            last_s = max(last_s, time_s[note])
     return time_s
 
 
