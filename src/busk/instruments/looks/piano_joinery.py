@@ -9,7 +9,7 @@ from busk.core.shapes import CREASE_COSINE
 from busk.core.units import Array
 
 POLISH = Material("polish", "#08080a", roughness=0.1)
-SATIN = Material("satin", "#0c0c0e", roughness=0.62)
+SATIN = Material("satin", "#131316", roughness=0.5)
 IVORY = Material("ivory", "#f1ede2", roughness=0.3)
 EBONY = Material("ebony", "#121214", roughness=0.38)
 GILT = Material("gilt", "#c9a04e", roughness=0.36, metallic=1.0)

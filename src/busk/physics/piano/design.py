@@ -34,7 +34,7 @@ class Design:
 
     # Hammers. The felt starts from Chaigne and Askenfelt (1994, second-hand), and was then fitted.
     hammer_kg: Curve = (0.0085, 0.0083, 0.0072, 0.0056, 0.00473, 0.004)  # an estimate
-    felt_n: Curve = (70, 110, 480, 1500, 12000, 40000)  # squeezed by 1 mm
+    felt_n: Curve = (110, 190, 600, 1500, 12000, 40000)  # squeezed by 1 mm
     felt_exponent: Curve = (2.5, 2.5, 2.7, 2.8, 2.8, 2.8)
     felt_loss_s_per_m: float = 0.15
     felt_range: float = 12.0  # the hardest felt over the softest: an estimate
@@ -44,7 +44,7 @@ class Design:
     air_per_s: Curve = (0.15, 0.2, 0.4, 0.8, 1.0, 1.2)
     friction: float = 1.2e-4
     viscosity_s: Curve = (1e-07, 1e-07, 1.2e-07, 2.6e-07, 1.5e-07, 8e-08)
-    damper_per_s: Curve = (18, 25, 45, 65, 70, 70)  # an estimate
+    damper_per_s: Curve = (22, 32, 55, 75, 75, 75)  # an estimate
     unison_share: Curve = (
         0.45,
         0.5,
@@ -66,8 +66,8 @@ class Design:
     board_per_s: float = 6.0
     board_low_hz: float = 90.0  # under which the board's two faces cancel
     board_high_hz: float = 4000.0  # over which the ribs confine its motion
-    board_diffuse: float = 0.35  # the share of its sound that comes in random phases
-    knock: Curve = (0.0013, 0.0018, 0.0028, 0.0024, 0.0014, 0.001)
+    board_diffuse: float = 0.28  # the share of its sound that comes in random phases
+    knock: Curve = (0.0013, 0.0018, 0.0026, 0.002, 0.0014, 0.001)
     thump: float = 6e-4
     case_high_hz: float = 1400.0
     case_per_s: float = 5.5
