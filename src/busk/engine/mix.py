@@ -24,8 +24,8 @@ class Mixer:
     """Streams pickups into stereo. It adds no delay, and the sizes of the blocks change nothing."""
 
     def __init__(self, listener: Listener, positions_m: Array) -> None:
-        self._pans = _pans(listener, positions_m)
-        self._lines = _room()
+        self._pans = pans(listener, positions_m)
+        self._lines = room_lines()
         self._n_samples = 0
         self._peak = 0.0
 
@@ -45,7 +45,7 @@ def fade_out(audio: Array) -> None:
     ending *= np.linspace(1, 0, len(ending), dtype=np.float32)[:, None]
 
 
-def _pans(listener: Listener, positions_m: Array) -> Array:
+def pans(listener: Listener, positions_m: Array) -> Array:
     """Each pickup's gain to the left, to the right and into the room."""
     head = Pose(np.array(listener.position_m), turn(Z, np.radians(listener.turn_deg)))
     offsets_m = head.inverse().point(np.reshape(positions_m, (-1, 3)))
@@ -57,7 +57,7 @@ def _pans(listener: Listener, positions_m: Array) -> Array:
     return np.asarray(gains * 10 ** (listener.gain_db / 20) / FULL_SCALE_PA)
 
 
-def _room() -> Array:
+def room_lines() -> Array:
     low, high = (10 ** (-3 * DELAYS / (t60_s * SAMPLE_RATE_HZ)) for t60_s in (LOW_T60_S, HIGH_T60_S))
     lines = np.zeros(len(DELAYS) + len(DIFFUSER_DELAYS), LINE)
     lines["delay"] = np.concatenate([DELAYS, DIFFUSER_DELAYS])

@@ -1,0 +1,1 @@
+"""What the live loop's compiled parts share."""

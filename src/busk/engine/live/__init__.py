@@ -1,0 +1,1 @@
+"""A scene that is edited while it runs, a millisecond at a time."""

@@ -1,0 +1,1 @@
+"""Free objects, their joints, and how they feel and sound to the touch."""
