@@ -31,7 +31,7 @@ from busk.score.read import read_score
 from busk.score.score import Note, Score
 
 BUNDLED = school(Pianist())
-PEER_NOTES = 30  # from the start of each hand, of fingered-share-alike and every sixth piece of fingered
+PEER_NOTES = 40  # the most fingered stretch of each right hand in fingered-share-alike
 
 
 def notes_of(piece, *, with_hands):
@@ -180,27 +180,25 @@ def comfort(folder, _):
 
 
 def peer(folder, _):
-    """pianoplayer as it ships, on openings, since it is slow; and busk on the same notes."""
+    """pianoplayer as it ships, on short stretches, since it is slow; and busk on the same notes."""
     from pianoplayer.hand import Hand
     from pianoplayer.scorereader import reader_pretty_midi
 
     shares, spent_s, count = defaultdict(int), 0.0, 0
-    pieces = read_pieces(folder / "fingered-share-alike") + read_pieces(folder / "fingered")[::6]
-    for piece, (limb, side) in product(pieces, (("RH", "right"), ("LH", "left"))):
+    for piece in read_pieces(folder / "fingered-share-alike"):
         rows, notes = notes_of(piece, with_hands=True)
-        own = [at for at, note in enumerate(notes) if note.limb == limb and note.duration_s > 0][:PEER_NOTES]
+        own = [at for at, note in enumerate(notes) if note.limb == "RH" and note.duration_s > 0]
+        first = np.convolve(piece.fingers[rows[own]] >= 0, np.ones(PEER_NOTES), "valid").argmax()
+        own = own[first : first + PEER_NOTES]
         rows, notes = rows[own], [notes[at] for at in own]
-        if (piece.fingers[rows] >= 0).sum() < 3:
-            continue
         played = [SimpleNamespace(start=n.time_s, end=n.time_s + n.duration_s, pitch=n.pitch) for n in notes]
-        hand, began_s = Hand(reader_pretty_midi(SimpleNamespace(notes=played)), side), time.process_time()
+        hand, began_s = Hand(reader_pretty_midi(SimpleNamespace(notes=played)), "right"), time.process_time()
         hand.verbose = False
         hand.generate()
         spent_s, count = spent_s + time.process_time() - began_s, count + len(notes)
-        name = piece.path.parent.name
-        shares[f"{name}: pianoplayer"] += agreement(piece, rows, [int(n.fingering) for n in hand.noteseq])
-        shares[f"{name}: busk"] += agreement(piece, rows, [f.finger or 0 for f in planned(notes, BUNDLED)])
-    print(*(f"{name} {a / b:.1%} of {b}" for name, (a, b) in sorted(shares.items())), sep="\n")
+        shares["pianoplayer"] += agreement(piece, rows, [int(n.fingering) for n in hand.noteseq])
+        shares["busk"] += agreement(piece, rows, [fate.finger or 0 for fate in planned(notes, BUNDLED)])
+    print(*(f"{name} {a / b:.1%} of {b}" for name, (a, b) in shares.items()), sep="\n")
     print(f"pianoplayer: {count / spent_s:.0f} notes a second")
 
 
