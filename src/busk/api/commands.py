@@ -19,7 +19,7 @@ from busk.api.request import (
     prepare,
 )
 from busk.api.results import FilePath, Plan, Take
-from busk.api.source import input_paths
+from busk.api.source import input_paths, is_take_file
 from busk.core.errors import BuskError
 from busk.core.keyboard import key_name
 from busk.core.units import SAMPLE_RATE_HZ
@@ -71,6 +71,8 @@ def plan(
         choice=mallet_choice(markers, tip_offset_m, up, impacts, rate_hz),
         alternatives=alternatives,
     )
+    if is_take_file(source):
+        raise BuskError(f"{source} is a take of live play, so there are no notes to plan. Use play.")
     opened = request.open()
     for name in opened.scene.handheld:
         raise BuskError(f"{name} follows a hand's path, so there are no notes to plan. Use play.")
@@ -130,6 +132,16 @@ def play(
         overrides=overrides,
         choice=mallet_choice(markers, tip_offset_m, up, impacts, rate_hz),
     )
+    if is_take_file(source):
+        from busk.api.retaking import retake
+
+        recording, report, elapsed_s = retake(request, progress)
+        return Take(
+            notes=[],
+            report=_timed(report, recording, 0.0, elapsed_s),
+            _inputs=(Path(source or "").absolute(),),
+            _recording=recording,
+        )
     opened = request.open()
     check_mapping(mapping, opened.scene)
     rows: list[NoteRow] = []
@@ -140,13 +152,7 @@ def play(
         recording, elapsed_s = _simulate(prepared, start_s, motion, progress, mapping)
         rows, report = _measure(prepared, recording, start_s)
         report["motion"] = motion
-    duration_s = len(recording.audio) / SAMPLE_RATE_HZ
-    report |= {
-        "duration_s": duration_s,
-        "lead_in_s": float(lead_in_s),
-        "sample_rate_hz": SAMPLE_RATE_HZ,
-        "real_time_factor": round(duration_s / elapsed_s, 2),
-    }
+    report = _timed(report, recording, lead_in_s, elapsed_s)
     notation = Notation(prepared.plan.score, rows, opened.data) if rows else None
     return Take(
         _notation=notation,
@@ -155,6 +161,18 @@ def play(
         _inputs=_inputs(request, opened.scene),
         _recording=recording,
     )
+
+
+def _timed(
+    report: dict[str, Any], recording: "Recording", lead_in_s: float, elapsed_s: float
+) -> dict[str, Any]:
+    duration_s = len(recording.audio) / SAMPLE_RATE_HZ
+    return report | {
+        "duration_s": duration_s,
+        "lead_in_s": float(lead_in_s),
+        "sample_rate_hz": SAMPLE_RATE_HZ,
+        "real_time_factor": round(duration_s / elapsed_s, 2),
+    }
 
 
 def _inputs(request: Request, scene: Scene) -> tuple[Path, ...]:

@@ -94,31 +94,33 @@ class Take(Plan):
 
     @property
     def hand_force_n(self) -> Array | None:
-        """(n_milliseconds, 3) the mean force on a hand that followed a path; None for a drummer."""
-        handling = self._recording.handling
-        return handling.force_n if handling else None
+        """(n_milliseconds, 3) the mean force on a hand that followed a path or played live; else None."""
+        hand = self._recording.handling or self._recording.live
+        return hand.force_n if hand else None
 
     def _summary(self) -> str:
-        if not self._recording.handling:
+        if self.hand_force_n is None:
             return super()._summary()
-        duration_s, force_n = self.report["duration_s"], self.report["peak_force_n"]
-        return f"{duration_s:g} s of {self._recording.handling.name}, with up to {force_n:.3g} N on the hand"
+        played = self._recording.handling.name if self._recording.handling else "live play"
+        return f"{self.report['duration_s']:g} s of {played}, with up to {self.report['peak_force_n']:.3g} N on the hand"
 
     def _writers(self) -> Mapping[str, Writer]:
         from busk.export.audio import flac_bytes, wav_parts
         from busk.export.glb import glb_bytes
         from busk.export.joint_table import joint_table_parts
         from busk.export.page import page_parts
-        from busk.export.path_table import path_table_parts
+        from busk.export.path_table import live_table_parts, path_table_parts
 
-        handling = self._recording.handling
+        recording, tables = self._recording, dict[str, Writer]()
+        if recording.live:
+            tables[".csv"] = partial(live_table_parts, recording.live)
+        elif recording.handling:
+            tables[".csv"] = partial(path_table_parts, recording.handling)
+        else:
+            tables[JOINTS] = partial(joint_table_parts, recording.performances)
         return {
             **super()._writers(),
-            **(
-                {".csv": partial(path_table_parts, handling)}
-                if handling
-                else {JOINTS: partial(joint_table_parts, self._recording.performances)}
-            ),
+            **tables,
             ".wav": partial(wav_parts, self.audio),
             ".flac": partial(flac_bytes, self.audio),
             ".glb": partial(glb_bytes, self._recording),

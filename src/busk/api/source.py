@@ -11,6 +11,7 @@ from busk.capture.read import is_capture
 from busk.core.errors import BuskError
 from busk.core.text import decode, read_bytes
 from busk.instruments.handheld import HANDHELD, handheld_kind
+from busk.live.take_format import SIGNATURE
 from busk.scene.load import bundled_scenes, load_scene, scene_path
 from busk.scene.scene import Pianist, Scene, Timpanist
 from busk.score.musicxml.document import is_musicxml
@@ -71,6 +72,15 @@ def open_source(
         score = None if is_table and kind != _USUAL_SCENE else score  # its numbers mean something else there
     remarks = [f"Chose the scene {kind}; --on names another."]
     return Source(name=name, data=data, scene=load_scene(kind, overrides), remarks=remarks, score=score)
+
+
+def is_take_file(source: FilePath | None) -> bool:
+    """A pipe is left unread, since it could not be read again."""
+    with suppress(OSError):
+        if source is not None and Path(source).is_file():
+            with Path(source).open("rb") as file:
+                return file.read(len(SIGNATURE)) == SIGNATURE
+    return False
 
 
 def input_paths(source: FilePath | None, on: FilePath | None) -> tuple[Path, ...]:

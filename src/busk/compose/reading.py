@@ -2,7 +2,7 @@
 
 import re
 from collections import ChainMap
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
@@ -38,13 +38,16 @@ class _Parsed(NamedTuple):
 class Reader:
     """It reads each file once, however many parts use it."""
 
-    def __init__(self) -> None:
+    def __init__(self, check: Callable[[Path], None] = lambda _: None) -> None:
+        """`check` is shown each file before it is read."""
+        self._check = check
         self._read: dict[Path, Script | MdlFile] = {}
         self._open: list[Path] = []
         self._depth = 0
 
     def file(self, path: Path) -> Script | MdlFile:
         """Whichever its content shows it to be."""
+        self._check(path)
         text, real = decode(read_bytes(path, limit_mb=LIMIT_MB)), path.resolve()
         lines = _lines(text, str(path))
         first = next(lines, Line("", str(path)))

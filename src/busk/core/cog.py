@@ -60,6 +60,12 @@ class Batch:
         self._copies.append(copies)
         self._alive += table, staged
 
+    def copy(self, view: Array, source: Array) -> None:
+        """As `view[...] = source`, with what `source` holds when the batch is made."""
+        assert view.flags.c_contiguous and source.flags.c_contiguous and view.nbytes == source.nbytes
+        self._copies.append(np.array([(view.ctypes.data, source.ctypes.data, view.nbytes)], COPY))
+        self._alive += view, source
+
     def retire(self, thing: object) -> None:
         """Keep something alive until this batch, which takes it out of use, has been made."""
         self._alive.append(thing)

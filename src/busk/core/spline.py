@@ -53,6 +53,21 @@ class Spline:
         """Mix the channels by a matrix of shape (n_channels, n_new_channels)."""
         return Spline(self.start_s, self.coefficients @ np.atleast_2d(matrix))
 
+    def then(self, other: "Spline", since_s: float, at_s: float, fade_s: float) -> "Spline":
+        """This curve from `since_s` to `at_s`, and then the other, with the gap between them fading away."""
+        gap = (self._about(np.array([at_s])) - other._about(np.array([at_s])))[0]
+        fading = other + Spline.through(
+            [at_s, at_s + fade_s], [gap[0], 0 * gap[0]], 0.0, np.array([gap[1], 0 * gap[1]])
+        )
+        own_s, later = (
+            np.union1d(since_s, self.start_s[(self.start_s > since_s) & (self.start_s < at_s)]),
+            fading.start_s >= at_s,
+        )
+        return Spline(
+            np.append(own_s, fading.start_s[later]),
+            np.concatenate([self._about(own_s), fading.coefficients[later]]),
+        )
+
     def channels(self, *indices: int) -> "Spline":
         return Spline(self.start_s, self.coefficients[..., indices])
 

@@ -1,5 +1,6 @@
 """Compile one player and their pieces. Islands share nothing, so each advances, or is replaced, alone."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -64,10 +65,11 @@ def compile_island(
     is_physical: bool = True,
     mapping: BlowMapping | None = None,
     zero_s: float = 0.0,
+    parts_of: Callable[[Placed], Parts] | None = None,
 ) -> IslandModel:
-    """`mapping` is told the time from `zero_s`."""
+    """`mapping` is told the time from `zero_s`. `parts_of` may give parts that are already built."""
     pieces = [placed for placed in station.pieces.values() if placed.piece.face() is not None]
-    parts = [_parts(station, placed) for placed in pieces]
+    parts = [parts_of(placed) if parts_of else piece_parts(station, placed) for placed in pieces]
     sound, silence = compile_sound(parts, len(TIP_TOOLS))
     surfaces, player = surface_indices(parts), station.player
     blows = None
@@ -115,7 +117,7 @@ def start_island(model: IslandModel, gesture: Gesture) -> IslandState:
     own_body = model.body.copy()
     data = mujoco.MjData(own_body.mujoco_model)
     body, plant = new_state(own_body, data)
-    kit = _kit_at_rest(model.kit, len(body.angle_rad))
+    kit = kit_at_rest(model.kit, len(body.angle_rad))
     kit.holds["tuning"] = [gesture.tunings.get(placed.name, 0.0) for placed in model.pieces]
     return IslandState(
         tick=0,
@@ -129,7 +131,7 @@ def start_island(model: IslandModel, gesture: Gesture) -> IslandState:
     )
 
 
-def _parts(station: Station, placed: Placed) -> Parts:
+def piece_parts(station: Station, placed: Placed) -> Parts:
     parts = Parts()
     if isinstance(placed.piece, Timpano) and isinstance(station.player, Timpanist):
         placed.piece.build(parts, station.player.mallet())
@@ -182,7 +184,7 @@ def _tuners(station: Station, pieces: list[Placed]) -> Array:
     return np.array(rows, TUNER)
 
 
-def _kit_at_rest(kit: KitModel, n_joints: int) -> KitState:
+def kit_at_rest(kit: KitModel, n_joints: int) -> KitState:
     n_tips = len(TIP_TOOLS)
     state = KitState(
         mounts=np.zeros(len(kit.pieces), MOUNT),

@@ -5,9 +5,13 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from busk.body.skeleton import Skeleton
+from busk.core.mesh import Mesh
 from busk.core.path import HandPath
+from busk.core.pose import Pose
 from busk.core.units import Array, Limb
+from busk.engine.live.edits import Cursor
 from busk.instruments.handheld.base import Look
+from busk.rigid.solids import Solid
 from busk.scene.layout import Station
 
 
@@ -84,10 +88,50 @@ class Handling:
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
+class SeenSolid:
+    name: str
+    solid: Solid
+    life: range  # the frames in which it was there, with this look
+    frames: Array  # (n_keys,) those in which it moved
+    poses: Pose  # (n_keys,)
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class SeenInstrument:
+    name: str
+    position_m: Array
+    life: range
+    handling: Handling | None  # one of these two, on the frames of its life
+    performance: Performance | None
+    tool: list[Mesh]  # the stick or the fingertip that a live hand holds
+    tool_poses: Pose  # on those frames; not a number while nobody does
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Sights:
+    time_s: Array  # (n_frames,)
+    cursor: Cursor
+    cursor_m: Array  # (n_frames, 3); not a number while it is not to be seen
+    solids: list[SeenSolid]
+    instruments: list[SeenInstrument]
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class LiveRun:
+    """What a live hand did and felt, in each tick, and what there was to see."""
+
+    position_m: Array  # (n_ticks, 3)
+    force_n: Array
+    torque_n_m: Array
+    sights: Sights
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
 class Recording:
     audio: Array  # (n_samples, 2) float32, at SAMPLE_RATE_HZ
     performances: list[Performance] = field(default_factory=list)
     handling: Handling | None = None
+    live: LiveRun | None = None
 
 
 def kept_frames(time_s: Array) -> Array:

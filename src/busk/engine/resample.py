@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from busk.core.units import TICK_SAMPLES, Array
+from busk.core.units import SAMPLE_RATE_HZ, TICK_SAMPLES, Array
 
 _REACH = 24  # of the filter to each side, in samples of the lower rate
 _CUTOFF = 0.9  # of the lower rate's Nyquist frequency: flat to 19 kHz at 48 kHz, and nothing folds back
@@ -35,3 +35,13 @@ class Resampler:
         self._past = known[len(sound) :]
         first, n_out = 2 * self.delay_ticks * TICK_SAMPLES, len(sound) * self._up // self._down
         return np.asarray(upfirdn(self._taps, known, self._up, self._down, axis=0)[first : first + n_out])
+
+
+def filter_side(rate_hz: float, n_steps: int) -> Array:
+    """Half of the same filter for any rate, from its middle out, with `n_steps` to each sample."""
+    share = min(SAMPLE_RATE_HZ / rate_hz, 1.0)
+    reach = math.ceil(_REACH / share)
+    side = np.sinc(_CUTOFF * share * np.arange(reach * n_steps + 1) / n_steps)
+    return np.append(
+        _CUTOFF * share * side * np.kaiser(2 * len(side) - 1, _KAISER_BETA)[len(side) - 1 :], 0.0
+    )

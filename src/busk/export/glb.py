@@ -8,6 +8,10 @@ from busk.export.stage.exhibit import handling_node
 
 
 def glb_bytes(recording: Recording) -> bytes:
+    if recording.live:
+        from busk.export.stage.live_run import live_nodes
+
+        return encode_glb(live_nodes(recording.live.sights), len(recording.audio) / SAMPLE_RATE_HZ)
     if recording.handling:
         return encode_glb([handling_node(recording.handling)], len(recording.audio) / SAMPLE_RATE_HZ)
     duration_s = max(float(performance.time_s[-1]) for performance in recording.performances)

@@ -13,6 +13,7 @@ from busk.network.blame import blame, is_sound
 from busk.network.compiler.layout import corners, modal_point
 from busk.network.compiler.program import Precision, Program
 from busk.network.compiler.simplify import MODAL, PLACE
+from busk.network.compiler.values import Put
 from busk.network.cures import Change
 from busk.network.expression import evaluate
 from busk.network.network import Network, Place
@@ -85,6 +86,14 @@ class Simulation:
 
     def set(self, name: str, value: float) -> None:
         """Glide a parameter to a new value over 20 ms. One that would be unstable is refused."""
+        self.check(name, value)
+        self.retune(name, value)
+
+    @property
+    def parameters(self) -> dict[str, float]:
+        return dict(self._parameters)
+
+    def check(self, name: str, value: float) -> None:
         place = f'{self.network.name}: the parameter "{name}"'
         if name not in self._parameters:
             cure = suggest(str(name), self._parameters) if self._parameters else "It has none."
@@ -96,8 +105,11 @@ class Simulation:
         parameters = self._parameters | {name: float(value)}
         remarks = check_stability(self.network, parameters, Change(name, self._parameters[name]))
         self.remarks += [remark for remark in remarks if remark not in self.remarks]
-        self.program.retune(parameters)
-        self._parameters = parameters
+
+    def retune(self, name: str, value: float, put: Put | None = None) -> None:
+        """To a value that has been checked. `put` makes the writes for a program that another thread runs."""
+        self._parameters = self._parameters | {name: float(value)}
+        self.program.retune(self._parameters, put)
 
     def positions(self, points: ArrayLike) -> Array:
         """In metres, with the shape of `points`."""

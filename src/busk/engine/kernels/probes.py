@@ -41,11 +41,11 @@ def probe_stick(
         apart_m = minus(middle_m, vec(piece.position_m))
         if piece.face < 0 or dot(apart_m, apart_m) > (piece.radius_m + tool.reach_m / 2 + SLACK_M) ** 2:
             continue
-        tip, hand = _seen_from(piece, mount, tip_m), _seen_from(piece, mount, fulcrum_m)
+        tip, hand = seen_from(piece, mount, tip_m), seen_from(piece, mount, fulcrum_m)
         away_m = _length(max(_length(hand[0], hand[1]) - piece.radius_m, 0.0), hand[2] - piece.rim_height_m)
         state.holds[p].muffle = max(state.holds[p].muffle, grasp * clip(3 - 2 * away_m / GRASP_M, 0.0, 1.0))
         for k in range(2):
-            share, height_m, normal = _over_face(piece, tip) if k == 0 else _over_rim(piece, hand, tip)
+            share, height_m, normal = over_face(piece, tip) if k == 0 else _over_rim(piece, hand, tip)
             # Only what comes from above can land; a stick that is under a cymbal stays there.
             if not (-NEAR_M if was_near[k] == p else 0.0) < height_m < NEAR_M:
                 continue
@@ -92,14 +92,14 @@ def probe_pedals(kit: KitModel, state: KitState, model: BodyModel, body: BodySta
 
 
 @kernel
-def _seen_from(piece: Record, mount: Record, point_m: Vector) -> Vector:
+def seen_from(piece: Record, mount: Record, point_m: Vector) -> Vector:
     """A point in the frame of a piece that has swung by a small angle."""
     x_m, y_m, z_m = unrotate(quat(piece.rotation), minus(point_m, vec(piece.position_m)))
     return (x_m, y_m, z_m - surface_motion(mount, x_m, y_m)[0])
 
 
 @kernel
-def _over_face(piece: Record, tip: Vector) -> tuple[float, float, Vector]:
+def over_face(piece: Record, tip: Vector) -> tuple[float, float, Vector]:
     """How far along the stick it would touch, how high it is, and the gradient of that height."""
     radius_m = max(_length(tip[0], tip[1]), 1e-9)
     for n in range(1, N_PROFILE):
@@ -112,7 +112,7 @@ def _over_face(piece: Record, tip: Vector) -> tuple[float, float, Vector]:
 
 @kernel
 def _over_rim(piece: Record, hand: Vector, tip: Vector) -> tuple[float, float, Vector]:
-    """As `_over_face`, for the lower of the places at which the shaft crosses the rim's circle."""
+    """As `over_face`, for the lower of the places at which the shaft crosses the rim's circle."""
     run = minus(tip, hand)
     a, b = run[0] ** 2 + run[1] ** 2, hand[0] * run[0] + hand[1] * run[1]
     root_squared = b * b - a * (hand[0] ** 2 + hand[1] ** 2 - piece.radius_m**2)

@@ -35,39 +35,61 @@ def run_ticks(
 ) -> int:
     """Fill `log`, and return -1; or pause before a mapped blow, and return the `paused_at` to go on from."""
     if first_tick == 0 and paused_at < 0:
-        _take_seat(model, body, goals, first_tick * TICK_S)
+        take_seat(model, body, goals, first_tick * TICK_S)
     for n in range(max(paused_at, 0), len(log.pickups)):
-        tick = first_tick + n
-        time_s = tick * TICK_S
-        if n != paused_at:
-            solve_pose(model, body, goals, time_s + TICK_S)
-            sense(model, body, goals, plant, time_s)
-            probe_pedals(kit, state, model, body)
-            probe_tuners(kit, state, model, body)
-            load_mounts(kit, state)
-            for hand in range(N_HANDS):
-                probe_stick(kit, state, model, body, goals, hand, time_s)
-            _watch_targets(state, body, goals, time_s)
-            drive(model, body, goals, plant, time_s)
-            for t in range(len(state.probes)):
-                if state.probes[t].piece >= 0:
-                    yield_to(model, plant, state.jacobians[t], state.mobilities[t])
-            weigh_tips(kit, state, body)
-            if kit.is_mapped and find_landings(state, sound, ringing, time_s):
-                return n
-        ring_tick(sound, ringing, tick, state.tips, state.inverse_mass, state.holds, log.pickups[n])
-        if tick % kit.frame_ticks == 0:
-            note_frame(state, body, time_s, 0.0, log)
-        for tool in range(len(model.tools)):
-            note_touches(state, body, goals, tool, time_s, log)
-        step(model, body, plant)
-        swing_mounts(kit, state)
-        _push_back(kit, state, body)
+        if not tick_once(
+            model, body, plant, goals, kit, state, sound, ringing, first_tick + n, log, n, n == paused_at
+        ):
+            return n
     return -1
 
 
 @kernel
-def _take_seat(model: BodyModel, body: BodyState, goals: Goals, time_s: float) -> None:
+def tick_once(
+    model: BodyModel,
+    body: BodyState,
+    plant: Plant,
+    goals: Goals,
+    kit: KitModel,
+    state: KitState,
+    sound: SoundModel,
+    ringing: SoundState,
+    tick: int,
+    log: Log,
+    n: int,
+    was_paused: bool,
+) -> bool:
+    """Fill row n of `log`. False if it has paused half way, before a mapped blow."""
+    time_s = tick * TICK_S
+    if not was_paused:
+        solve_pose(model, body, goals, time_s + TICK_S)
+        sense(model, body, goals, plant, time_s)
+        probe_pedals(kit, state, model, body)
+        probe_tuners(kit, state, model, body)
+        load_mounts(kit, state)
+        for hand in range(N_HANDS):
+            probe_stick(kit, state, model, body, goals, hand, time_s)
+        _watch_targets(state, body, goals, time_s)
+        drive(model, body, goals, plant, time_s)
+        for t in range(len(state.probes)):
+            if state.probes[t].piece >= 0:
+                yield_to(model, plant, state.jacobians[t], state.mobilities[t])
+        weigh_tips(kit, state, body)
+        if kit.is_mapped and find_landings(state, sound, ringing, time_s):
+            return False
+    ring_tick(sound, ringing, tick, state.tips, state.inverse_mass, state.holds, log.pickups[n])
+    if tick % kit.frame_ticks == 0:
+        note_frame(state, body, time_s, 0.0, log)
+    for tool in range(len(model.tools)):
+        note_touches(state, body, goals, tool, time_s, log)
+    step(model, body, plant)
+    swing_mounts(kit, state)
+    _push_back(kit, state, body)
+    return True
+
+
+@kernel
+def take_seat(model: BodyModel, body: BodyState, goals: Goals, time_s: float) -> None:
     """Start on the gesture, and moving with it."""
     for n in range(SETTLING_STEPS):
         solve_pose(model, body, goals, time_s - (TICK_S if n < SETTLING_STEPS - 1 else 0.0))

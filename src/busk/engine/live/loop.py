@@ -65,6 +65,10 @@ class Loop:
         return int(self._status["tick"])
 
     @property
+    def n_batches(self) -> int:
+        return int(self._status["n_queued"])
+
+    @property
     def n_faults(self) -> int:
         return int(self._status["n_faults"])
 
@@ -72,8 +76,8 @@ class Loop:
     def is_running(self) -> bool:
         return self._thread is not None
 
-    def commit(self, batch: Batch, cogs: Sequence[Cog] | None = None) -> int:
-        """Have a batch made before the next tick, and from then on turn `cogs`. Returns its number, from 1."""
+    def commit(self, batch: Batch, cogs: Sequence[Cog] | None = None) -> None:
+        """Have a batch made before the next tick, and from then on turn `cogs`."""
         if cogs is not None and list(cogs) != list(self._cogs):
             batch.put(
                 self.works.cogs[: len(cogs)], np.reshape([(cog.code, cog.parcel) for cog in cogs], (-1, 2))
@@ -81,7 +85,7 @@ class Loop:
             batch.put(self.works.status["n_cogs"], len(cogs))
             batch.retire(self._cogs)
             self._cogs = list(cogs)
-        number, copies = int(self._status["n_queued"]) + 1, batch.seal()
+        number, copies = self.n_batches + 1, batch.seal()
         while number - self._status["n_made"] > N_QUEUED:
             assert self._thread, "the loop must run a tick before it can take another batch"
             time.sleep(TICK_S)
@@ -90,7 +94,6 @@ class Loop:
         self._waiting.append((number, batch))
         self.works.queue[(number - 1) % N_QUEUED] = copies.ctypes.data, len(copies)
         self._status["n_queued"] = number
-        return number
 
     def shake(self, samples: ArrayLike) -> None:
         """Queue another program's sound, at the ticks' rate, for the hand to feel."""

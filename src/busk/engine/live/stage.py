@@ -24,7 +24,7 @@ class Stage:
         self.apply(Limits(), Look())
 
     def apply(self, *edits: Edit) -> list[tuple[Edit, BuskError]]:
-        """They all take effect before the same tick. Returns those that were refused, which change nothing."""
+        """All take effect before the same tick. Returns those that were refused, which change nothing."""
         with self.lock:
             batch, made, refused = Batch(), [], []
             for edit in edits:
@@ -34,9 +34,9 @@ class Stage:
                 except BuskError as error:
                     refused.append((edit, error))
             self.solids.finish(batch)
-            number = self.loop.commit(batch, [*self.solids.cogs, *self.instruments.cogs])
-            for witness in self._witnesses:
-                witness(number, made)
+            for witness in self._witnesses:  # before the loop can make it
+                witness(self.loop.n_batches + 1, made)
+            self.loop.commit(batch, [*self.solids.cogs, *self.instruments.cogs])
             return refused
 
     def _make(self, edit: Edit, batch: Batch) -> None:

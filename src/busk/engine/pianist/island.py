@@ -68,31 +68,18 @@ class PianistState:
     def __init__(self, model: PianistModel, gesture: PianoGesture) -> None:
         self._model, self._tick, n_joints = model, 0, gesture.angle_rad.shape[1]
         self._data = mujoco.MjData(model.body.mujoco_model)  # owns the memory behind the next two
-        self._body, self._plant = new_state(model.body, self._data)
-        self._body.angle_rad[:] = self._body.reference_rad[:] = gesture.angle_rad[0]
-        root = self._body.frames[-1]
+        self.body, self.plant = new_state(model.body, self._data)
+        self.body.angle_rad[:] = self.body.reference_rad[:] = gesture.angle_rad[0]
+        root = self.body.frames[-1]
         root["position_m"], root["rotation"] = model.root.position_m, model.root.rotation
-        self._intention = Intention(gesture.angle_rad, gesture.height_m, gesture.resolve, POSE_TICKS)
-        self._hands = Hands(
-            np.zeros(12, PAD), np.zeros(keys.N_KEYS, WATCH), np.zeros(n_joints), np.zeros(n_joints)
-        )
+        self._intention = Intention(gesture.angle_rad, gesture.height_m, gesture.resolve, POSE_TICKS, 0)
+        self.hands = idle_hands(n_joints)
         self._piano = deepcopy(model.silence)
-        self._hands.watches["struck_s"] = self._piano.keys["struck_s"]
 
     def advance(self, n_ticks: int) -> PianistChunk:
-        model, n_columns = (
-            self._model,
-            2 * len(self._body.angle_rad) + 3 * keys.N_KEYS + len(keys.PIANO_PEDALS),
-        )
-        log = PianistLog(
-            pickups=np.empty((n_ticks, TICK_SAMPLES, len(model.pickups_m)), np.float32),
-            time_s=np.empty(n_ticks),
-            frames=np.empty((n_ticks, n_columns), np.float32),
-            blows=np.empty(keys.N_KEYS + _MOST_BLOWS_A_TICK * n_ticks, BLOW),
-            counts=np.zeros(2, np.int64),
-        )
-        player = model.body.model, self._body, self._plant, self._intention
-        run_ticks(*player, model.keyboard, self._hands, model.piano, self._piano, self._tick, log)
+        model, log = self._model, new_log(self._model, n_ticks)
+        player = model.body.model, self.body, self.plant, self._intention
+        run_ticks(*player, model.keyboard, self.hands, model.piano, self._piano, self._tick, log)
         self._tick += n_ticks
         n_frames, n_blows = log.counts
         return PianistChunk(
@@ -101,6 +88,24 @@ class PianistState:
             time_s=log.time_s[:n_frames].copy(),
             frames=log.frames[:n_frames].copy(),
         )
+
+
+def idle_hands(n_joints: int) -> Hands:
+    """They are far above the keys until a body places them."""
+    hands = Hands(np.zeros(12, PAD), np.zeros(keys.N_KEYS, WATCH), np.zeros(n_joints), np.zeros(n_joints))
+    hands.pads["place_m"][:, 2] = 1.0
+    return hands
+
+
+def new_log(model: PianistModel, n_ticks: int) -> PianistLog:
+    n_columns = 2 * len(model.body.rig.hinges) + 3 * keys.N_KEYS + len(keys.PIANO_PEDALS)
+    return PianistLog(
+        pickups=np.empty((n_ticks, TICK_SAMPLES, len(model.pickups_m)), np.float32),
+        time_s=np.empty(n_ticks),
+        frames=np.empty((n_ticks, n_columns), np.float32),
+        blows=np.empty(keys.N_KEYS + _MOST_BLOWS_A_TICK * n_ticks, BLOW),
+        counts=np.zeros(2, np.int64),
+    )
 
 
 def compile_pianist(station: Station, body: BareRig, *, is_physical: bool = True) -> PianistModel:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Annotated, Any, ClassVar
 
 import numpy as np
@@ -12,10 +13,11 @@ from busk.compose.model import Model
 from busk.core.mesh import Material, Mesh
 from busk.core.path import POSITION, Column, Signals
 from busk.core.pose import Pose, X, Y, Z, compose, rotate, turn
+from busk.core.reach import Reach
 from busk.core.shapes import box
 from busk.core.units import SAMPLE_RATE_HZ, TICK_RATE_HZ, Array
 from busk.instruments.handheld import goblet
-from busk.instruments.handheld.base import Handheld, Look, Moving, Tool, hand_columns
+from busk.instruments.handheld.base import Grasp, Handheld, Look, Moving, Tool, hand_columns
 from busk.instruments.handheld.touching import (
     add_collisions,
     add_element,
@@ -24,6 +26,7 @@ from busk.instruments.handheld.touching import (
     springy,
     stacked_m,
 )
+from busk.network.expression import Value, apply, named
 from busk.network.network import Network
 
 DENSITY_KG_PER_M3 = 2_500.0  # glass
@@ -104,7 +107,33 @@ class Balls(Handheld, frozen=True, kw_only=True, tag="balls"):
         )
 
     def drive(self, hand: Signals) -> Signals:
-        return {**hand, **dict(zip(("ux", "uy", "uz"), rotate(_rotation(hand), Z).T, strict=True))}
+        tilt_rad, roll_rad = (hand[name] * (math.pi / 180) for name in ("tilt_deg", "roll_deg"))
+        level = np.cos(tilt_rad)
+        return {
+            **hand,
+            "ux": np.sin(tilt_rad),
+            "uy": level * np.sin(roll_rad),
+            "uz": level * np.cos(roll_rad),
+        }
+
+    def grasp(self, hand: Mapping[str, Value]) -> Grasp:
+        """The goblet turns with the hand, and by the two controls besides."""
+        usual, (x, y, z) = super().grasp(hand), (hand[f"up_{axis}"] for axis in "xyz")
+        turns_rad = {
+            "tilt_deg": apply("atan2", x, apply("sqrt", y * y + z * z)),
+            "roll_deg": apply("atan2", y, z),
+        }
+        hint = "Move the pointer to move the goblet, and tilt it to scoop or pour."
+        return replace(
+            usual,
+            reach=Reach((0.0, 0.0, 0.15), float(self.half_box_m.max()) + 0.1, "upright", hint=hint),
+            columns={
+                **usual.columns,
+                **{name: named(name) + rad * (180 / math.pi) for name, rad in turns_rad.items()},
+            },
+            controls=tuple(column._replace(glide_s=0.3) for column in usual.controls),
+            stiffness_n_per_m=goblet.MASS_KG * (2 * math.pi * GRIP_HZ) ** 2,
+        )
 
     def build(self, start: Mapping[str, float]) -> Network:
         model, radius_m = Model("balls", rate_hz=TICK_RATE_HZ), self.radius_m

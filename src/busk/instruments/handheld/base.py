@@ -13,9 +13,11 @@ from msgspec import Meta, Struct
 from busk.core.mesh import Material, Mesh
 from busk.core.path import POSITION, Column, Signals
 from busk.core.pose import Pose
+from busk.core.reach import Reach
 from busk.core.units import Array, Vector
 
 if TYPE_CHECKING:
+    from busk.network.expression import Value
     from busk.network.network import Figure, Network
 
 FASTEST_HAND_M_S = 20.0  # an estimate, well over a drummer's wrist and under a pitcher's
@@ -82,6 +84,21 @@ class Look:
     close_up: tuple[str, Vector, float] | None = None
 
 
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Grasp:
+    """How a live hand plays an instrument."""
+
+    reach: Reach
+    columns: Mapping[str, "Value"]  # those that follow from the hand and the controls
+    controls: tuple[Column, ...]  # set from outside. One that has a column's name is that column.
+    bounds_m: tuple[Vector, Vector]  # within which the hand is kept
+    parked_m: Vector  # where it is while nobody holds the tool
+    fastest_m_s: float = FASTEST_HAND_M_S
+    force_n: tuple["Value", "Value", "Value"] = (0.0, 0.0, 0.0)  # felt besides the model's own
+    stiffness_n_per_m: float = 0.0  # the most that the hand meets
+    felt: Callable[["Network"], "Network"] = lambda network: network  # may add outputs of force
+
+
 class Handheld(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True, tag_field="kind"):
     """Its fields are the keys of its table in a scene, and the names that `--set` takes."""
 
@@ -120,3 +137,18 @@ class Handheld(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True, ta
 
     def look(self, network: "Network") -> Look:
         return Look()
+
+    def grasp(self, hand: Mapping[str, "Value"]) -> Grasp:
+        """`hand` has expressions for x_m, y_m and z_m; up_x, up_y and up_z; speed_x_m_s and time_s.
+
+        `drive` is then given expressions too, so it may use only arithmetic and NumPy's plain functions.
+        """
+        x, y, z, *controls = self.columns()
+        return Grasp(
+            reach=Reach((x.rest, y.rest, z.rest), 0.25, "upright", hint="Move the pointer to move it."),
+            columns={name: hand[name] for name in POSITION},
+            controls=tuple(controls),
+            bounds_m=((x.low, y.low, z.low), (x.high, y.high, z.high)),
+            parked_m=(x.rest, y.rest, z.rest),
+            fastest_m_s=x.fastest,
+        )

@@ -6,6 +6,7 @@ at x = 0, and swing along y, the way that the plectrum crosses them.
 
 import math
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Annotated, Any, NamedTuple
 
 import numpy as np
@@ -13,9 +14,10 @@ from msgspec import Meta
 
 from busk.compose.model import Model
 from busk.core.path import Column, Signals
+from busk.core.reach import Reach
 from busk.core.units import Array
 from busk.instruments.handheld import mandolin_look as looks
-from busk.instruments.handheld.base import Handheld, Look, Moving, Strobe, Tool, hand_columns
+from busk.instruments.handheld.base import Grasp, Handheld, Look, Moving, Strobe, Tool, hand_columns
 from busk.instruments.handheld.mandolin_elements import add_finger, define_elements
 from busk.instruments.handheld.mandolin_look import LENGTH_M, N_FRETS
 from busk.instruments.handheld.touching import figure_of
@@ -88,6 +90,15 @@ class Mandolin(Handheld, frozen=True, kw_only=True, tag="mandolin"):
                 )
                 for name, *_ in COURSES
             ),
+        )
+
+    def grasp(self, hand: Mapping[str, Value]) -> Grasp:
+        hint = "Hold the button and drag across the strings."
+        return replace(
+            super().grasp(hand),
+            reach=Reach((-0.075, 0.0, 0.0), 0.12, "level", 0.004, -0.0015, hint),
+            parked_m=(-0.055, -0.03, 0.004),
+            stiffness_n_per_m=self.plectrum_n_per_m,
         )
 
     def build(self, start: Mapping[str, float]) -> Network:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Annotated, Any, ClassVar, Literal
 
 import numpy as np
@@ -10,9 +11,10 @@ from msgspec import Meta
 from busk.compose.model import Model
 from busk.core.mesh import Material, Mesh
 from busk.core.path import POSITION
+from busk.core.reach import Reach
 from busk.core.shapes import box, circle, lathe
 from busk.core.units import SAMPLE_RATE_HZ, Array
-from busk.instruments.handheld.base import Handheld, Look, Moving, Tool
+from busk.instruments.handheld.base import Grasp, Handheld, Look, Moving, Tool
 from busk.instruments.handheld.touching import (
     add_collisions,
     add_element,
@@ -22,6 +24,7 @@ from busk.instruments.handheld.touching import (
     springy,
     stacked_m,
 )
+from busk.network.expression import Value
 from busk.network.network import Network
 
 # Estimates for a small maraca filled with seeds.
@@ -93,6 +96,13 @@ class Maracas(Handheld, frozen=True, kw_only=True, tag="maracas"):
     radius_m: Annotated[float, Meta(ge=0.025, le=0.08)] = RADIUS_M  # inside; a larger shell is lower
     restitution: Annotated[float, Meta(ge=0.3, le=0.85)] = 0.65  # of a bead's speed, after a bounce
     seed: Annotated[int, Meta(ge=0, le=2**31)] = 0  # another seed is another gourd of the same make
+
+    def grasp(self, hand: Mapping[str, Value]) -> Grasp:
+        return replace(
+            super().grasp(hand),
+            reach=Reach((0.0, 0.0, 0.0), 0.2, "upright", hint="Move the pointer to and fro to shake it."),
+            stiffness_n_per_m=HELD_KG * (2 * math.pi * GRIP_HZ) ** 2,
+        )
 
     def build(self, start: Mapping[str, float]) -> Network:
         model = Model("maracas", rate_hz=SAMPLE_RATE_HZ)

@@ -8,7 +8,7 @@ from busk.core.units import Array
 from busk.network.compiler.code import Operand, Register, Variable
 from busk.network.compiler.memory import Table
 from busk.network.compiler.slots import Slots
-from busk.network.compiler.values import Glide
+from busk.network.compiler.values import Glide, Put
 from busk.network.network import Bank, Tuning
 
 GROUP = 4  # vectors of modes that are worked on together, to hide the latency of a multiply-add
@@ -52,9 +52,9 @@ class SampledBank:
         spare = self._n_vectors * self._code.lanes - self._n_modes
         return np.pad(by_mode, [*[(0, 0)] * (by_mode.ndim - 1), (0, spare)])
 
-    def retune(self, parameters: Mapping[str, float]) -> None:
+    def retune(self, parameters: Mapping[str, float], put: Put | None) -> None:
         for glide, data in zip(self._glides, self._tables(self.bank.tune(parameters)), strict=True):
-            glide.head_for(data)
+            glide.head_for(data, put)
 
     def write_move(self, sample: Operand) -> None:
         for glide in self._glides:

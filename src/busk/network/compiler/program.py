@@ -18,7 +18,7 @@ from busk.network.compiler.pickups import write_output
 from busk.network.compiler.simplify import Simplified, simplify
 from busk.network.compiler.slots import Slots, gives_of
 from busk.network.compiler.sweep import sweeps
-from busk.network.compiler.values import Values
+from busk.network.compiler.values import Put, Values
 from busk.network.expression import Value
 from busk.network.law import Timing
 from busk.network.network import Gauge, Mass, Network
@@ -59,10 +59,10 @@ class Program:
         addresses = (array.ctypes.data for array in (self.constants, self.state, inputs, outputs))
         self.routine.call(*addresses, inputs.shape[1] if inputs.ndim == 2 else 0, len(outputs))
 
-    def retune(self, parameters: Mapping[str, float]) -> None:
-        self._values.retune(parameters)
+    def retune(self, parameters: Mapping[str, float], put: Put | None = None) -> None:
+        self._values.retune(parameters, put)
         for bank in self.access.banks.values():
-            bank.retune(parameters)
+            bank.retune(parameters, put)
 
     def _loops(self, timing: Timing) -> list[Loop]:
         elements, originals = self.model.elements, {new: old for old, new in self.model.renumbered.items()}

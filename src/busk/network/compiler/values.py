@@ -1,6 +1,7 @@
 """Every number of a model that can change, and how the code follows it without being written again."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
@@ -16,22 +17,31 @@ GLIDE_S = 0.02  # long enough not to click, and short enough to feel immediate
 _MOST_WATCHED = 32  # past this many, comparing values costs about as much as using them
 
 
+Put = Callable[[Array, Any], None]  # writes into memory, or sees that it will be written
+
+
 class Glide:
     """A table that Python gives new numbers, and that the code takes there in a straight line."""
 
     def __init__(self, memory: Memory, data: ArrayLike, dtype: DTypeLike, rate_hz: float) -> None:
         self.table, self._goal, self._step = (memory.variable(data, dtype) for _ in range(3))
         self._left = memory.variable([0], np.int64)
+        self._aimed = self._goal.data.copy()
         self._n_samples = max(round(GLIDE_S * rate_hz), 1)
 
-    def head_for(self, data: ArrayLike) -> None:
-        goal = np.ravel(data).astype(self._goal.data.dtype)
-        if not np.array_equal(goal, self._goal.data, equal_nan=True):
-            self._goal.data[:], self._left.data[0] = goal, self._n_samples
+    def head_for(self, data: ArrayLike, put: Put | None = None) -> None:
+        """With `put`, another thread is running the code, and the line starts from the last goal."""
+        goal = np.ravel(data).astype(self._aimed.dtype)
+        if not np.array_equal(goal, self._aimed, equal_nan=True):
             with np.errstate(invalid="ignore"):
-                self._step.data[:] = np.nan_to_num(
-                    (goal - self.table.data) / self._n_samples, posinf=0, neginf=0
-                )
+                step = (goal - (self._aimed if put else self.table.data)) / self._n_samples
+            self._aimed = goal
+            for table, values in (
+                (self._goal, goal),
+                (self._step, np.nan_to_num(step, posinf=0, neginf=0)),
+                (self._left, self._n_samples),
+            ):
+                (put or np.copyto)(table.data, values)
 
     def write(self, code: Code) -> Register:
         """One sample's step. The result says whether there was one."""
@@ -65,8 +75,8 @@ class Values:
     def numbers(self, values: Iterable[Value]) -> Array:
         return np.array([self._numbers[value] for value in values], np.int64)
 
-    def retune(self, parameters: Mapping[str, float]) -> None:
-        self._glide.head_for(self._work_out(parameters))
+    def retune(self, parameters: Mapping[str, float], put: Put | None) -> None:
+        self._glide.head_for(self._work_out(parameters), put)
 
     def _work_out(self, parameters: Mapping[str, float]) -> Array:
         return np.array(evaluate(self._all, {**parameters, **self._network.inputs}), np.float64)

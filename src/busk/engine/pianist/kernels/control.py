@@ -15,9 +15,9 @@ LEAST_LEVER_M = 0.012  # a finger with less leverage than this does not try its 
 
 
 @kernel
-def follow_poses(body: BodyState, intention: Intention, tick: int) -> None:
+def follow_poses(body: BodyState, intention: Intention, since: int) -> None:
     """Age the references, and read the next off the cubic B-spline that the poses are the points of."""
-    poses_rad, reference_rad = intention.angle_rad, body.reference_rad
+    poses_rad, reference_rad, tick = intention.angle_rad, body.reference_rad, max(since, 0)
     n, t = (
         min(tick // intention.pose_ticks, len(poses_rad) - 3),
         tick % intention.pose_ticks / intention.pose_ticks,
@@ -46,7 +46,7 @@ def drive(
     """The muscles bear the forces that the player means to meet. Any other pushes the body off its path."""
     for j in range(len(body.angle_rad)):
         body.acceleration_rad_s2[j], hands.unfelt_n_m[j] = servo(model, body, j, True, True), 0.0
-    pose = min(tick // intention.pose_ticks, len(intention.resolve) - 1)
+    pose = min(max(tick, 0) // intention.pose_ticks, len(intention.resolve) - 1)
     for p in range(len(hands.pads)):
         pad = hands.pads[p]
         pad.resolve = intention.resolve[pose, p] if p < N_FINGERS else 1.0

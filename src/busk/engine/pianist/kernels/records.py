@@ -21,7 +21,7 @@ KEY_TOP = np.dtype(
 PAD = np.dtype([("place_m", "f8", 3), ("sinking_m_s", "f8"), ("force_n", "f8"), ("resolve", "f8")])
 
 # What has been seen of each key.
-WATCH = np.dtype([("finger", "i8"), ("struck_s", "f8"), ("force_n", "f8"), ("peak_force_n", "f8")])
+WATCH = np.dtype([("finger", "i8"), ("force_n", "f8"), ("peak_force_n", "f8")])
 
 BLOW = np.dtype(
     [
@@ -58,6 +58,7 @@ class Intention(NamedTuple):
     height_m: Array
     resolve: Array
     pose_ticks: int
+    first_tick: int
 
 
 class PianistLog(NamedTuple):

@@ -30,25 +30,42 @@ def run_ticks(
     log: PianistLog,
 ) -> None:
     for n in range(len(log.pickups)):
-        tick = first_tick + n
-        follow_poses(body, intention, tick + 1)
-        sense_joints(model, body, plant)
-        find_pads(keyboard, hands, body)
-        press_keys(keyboard, hands, state.keys)
-        press_pedals(keyboard, hands, state.pedals)
-        drive(model, body, plant, keyboard, hands, intention, tick)
-        sound_tick(piano, state, tick, log.pickups[n])
-        step(model, body, plant)
-        if _note_blows(keyboard, hands, state.keys, log) or (tick + 1) % FRAME_TICKS == 0:
-            _note_frame(body, state, (tick + 1) * TICK_S, log)
+        tick_once(model, body, plant, intention, keyboard, hands, piano, state, first_tick + n, log, n)
 
 
 @kernel
-def _note_blows(keyboard: Keyboard, hands: Hands, keys: Array, log: PianistLog) -> bool:
+def tick_once(
+    model: BodyModel,
+    body: BodyState,
+    plant: Plant,
+    intention: Intention,
+    keyboard: Keyboard,
+    hands: Hands,
+    piano: PianoModel,
+    state: PianoState,
+    tick: int,
+    log: PianistLog,
+    n: int,
+) -> None:
+    """Fill row n of `log`."""
+    follow_poses(body, intention, tick - intention.first_tick + 1)
+    sense_joints(model, body, plant)
+    find_pads(keyboard, hands, body)
+    press_keys(keyboard, hands, state.keys)
+    press_pedals(keyboard, hands, state.pedals)
+    drive(model, body, plant, keyboard, hands, intention, tick - intention.first_tick)
+    sound_tick(piano, state, tick, log.pickups[n])
+    step(model, body, plant)
+    if note_blows(keyboard, hands, state.keys, tick, log) or (tick + 1) % FRAME_TICKS == 0:
+        _note_frame(body, state, (tick + 1) * TICK_S, log)
+
+
+@kernel
+def note_blows(keyboard: Keyboard, hands: Hands, keys: Array, tick: int, log: PianistLog) -> bool:
     n_before = log.counts[1]
     for k in range(len(keys)):
         key, watch, top = keys[k], hands.watches[k], keyboard.tops[k]
-        if key.struck_s != watch.struck_s and log.counts[1] < len(log.blows):
+        if key.struck_s > (tick - 0.01) * TICK_S and log.counts[1] < len(log.blows):
             blow, place_m = log.blows[log.counts[1]], hands.pads[watch.finger].place_m
             blow.time_s, blow.key, blow.finger, blow.speed_m_s = key.struck_s, k, watch.finger, key.strike_m_s
             across_m = top.head_m if place_m[1] < top.along_m[1] else top.tail_m
@@ -59,7 +76,7 @@ def _note_blows(keyboard: Keyboard, hands: Hands, keys: Array, log: PianistLog) 
             blow.place_m[2] = (
                 place_m[2] - keyboard.radius_m - top.height_m + lever_at(top, place_m[1]) * key.depth_m
             )
-            blow.peak_force_n, watch.peak_force_n, watch.struck_s = watch.peak_force_n, 0.0, key.struck_s
+            blow.peak_force_n, watch.peak_force_n = watch.peak_force_n, 0.0
             log.counts[1] += 1
     return bool(log.counts[1] > n_before)
 

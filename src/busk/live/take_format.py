@@ -1,0 +1,114 @@
+"""The `.take` file: a signature, and then chunks that are only ever appended.
+
+A chunk is its length and its CRC-32, each as four little-endian bytes, and then deflated MessagePack. The
+first is an `Opening`, and each later one a `Stretch`. A file that was cut short is read as far as it is whole.
+"""
+
+import struct
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import BinaryIO
+
+import msgspec
+import numpy as np
+from msgspec import Raw, Struct
+
+from busk.core.errors import BuskError
+from busk.core.units import TICK_SAMPLES, Array, Vector
+from busk.engine.live.kernels.records import INPUT
+
+SIGNATURE = b"\x89busk take\r\n"
+VERSION = 1
+MOST_CHUNK_BYTES = 2**29
+FELT = np.dtype([("position_m", "<f4", 3), ("force_n", "<f4", 3), ("torque_n_m", "<f4", 3)])
+_FRAME = struct.Struct("<II")
+
+
+class Opening(Struct, frozen=True, kw_only=True):
+    version: int = VERSION
+    busk_version: str
+
+
+class Touch(Struct, frozen=True, kw_only=True):
+    """A tool landing on something, as the loop measured it."""
+
+    tick: int
+    thing: str
+    part: str
+    place_m: Vector
+    speed_m_s: float
+    angle_rad: float
+    force_n: float
+
+
+class Stretch(Struct, frozen=True, kw_only=True):
+    # What went in.
+    inputs: bytes  # an INPUT for each tick
+    batches: list[tuple[int, Raw]]  # the tick before which each was made, and its list of edits
+    # What came of it.
+    mix: bytes  # (n_samples, 2) float32
+    felt: bytes  # a FELT for each tick
+    touches: list[Touch]
+
+    def arrays(self) -> tuple[Array, Array, Array]:
+        inputs = np.frombuffer(self.inputs, INPUT)
+        mix = np.frombuffer(self.mix, "<f4").reshape(len(inputs) * TICK_SAMPLES, 2)
+        return inputs, mix, np.frombuffer(self.felt, FELT).reshape(len(inputs))
+
+
+def chunk_bytes(chunk: Opening | Stretch) -> bytes:
+    packed = zlib.compress(msgspec.msgpack.encode(chunk), 1)
+    return _FRAME.pack(len(packed), zlib.crc32(packed)) + packed
+
+
+class TakeFile:
+    def __init__(self, path: Path) -> None:
+        self.path, self.n_lost_bytes = path, 0
+        first = next(self._chunks(), None)
+        try:
+            self.opening = msgspec.msgpack.decode(first or b"", type=Opening)
+        except msgspec.DecodeError:
+            raise BuskError(f"{path}: the take is damaged from its start. Record it again.") from None
+        if self.opening.version != VERSION:
+            raise BuskError(
+                f"{path}: it is a take of version {self.opening.version}, and this busk reads {VERSION}. Upgrade busk."
+            )
+
+    def stretches(self) -> Iterator[Stretch]:
+        chunks = self._chunks()
+        next(chunks)
+        for number, data in enumerate(chunks, 2):
+            try:
+                stretch = msgspec.msgpack.decode(data, type=Stretch)
+                stretch.arrays()
+            except (msgspec.DecodeError, ValueError) as error:
+                raise BuskError(
+                    f"{self.path}, chunk {number}: busk did not write this ({error}). Record it again."
+                ) from None
+            yield stretch
+
+    def _chunks(self) -> Iterator[bytes]:
+        try:
+            with self.path.open("rb") as file:
+                whole = file.seek(len(SIGNATURE))
+                while (data := _next_chunk(file)) is not None:
+                    whole = file.tell()
+                    yield data
+                self.n_lost_bytes = file.seek(0, 2) - whole
+        except OSError as error:
+            raise BuskError(f"{self.path}: cannot be read ({error.strerror}). Check the file.") from None
+
+
+def _next_chunk(file: BinaryIO) -> bytes | None:
+    if len(frame := file.read(_FRAME.size)) < _FRAME.size:
+        return None
+    length, checksum = _FRAME.unpack(frame)
+    if length > MOST_CHUNK_BYTES or zlib.crc32(packed := file.read(length)) != checksum:
+        return None
+    inflater = zlib.decompressobj()
+    try:
+        data = inflater.decompress(packed, MOST_CHUNK_BYTES)
+    except zlib.error:
+        return None
+    return data if inflater.eof else None
