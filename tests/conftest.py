@@ -1,3 +1,4 @@
+import os
 from pathlib import Path
 
 import pytest
@@ -6,6 +7,7 @@ from hypothesis import settings
 # Seeded and quick: a failure in CI is one that anyone can repeat.
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=100)
 settings.load_profile("seeded")
+os.environ["BUSK_AUDIO_SYSTEMS"] = "none"  # no test asks for, or plays on, this machine's own sound cards
 
 
 @pytest.fixture(scope="session")

@@ -98,7 +98,7 @@ def impedance(source: str, on: str, outputs: list[str], settings: list[str]) -> 
 def list_scene(scene: str | None, on: str | None, output: str | None, settings: list[str]) -> int:
     from busk.api.results import check_outputs
     from busk.api.source import example_path, example_suffix
-    from busk.cli.display import print_library, print_scene, say
+    from busk.cli.display import print_equipment, print_library, print_scene, say
     from busk.export.files import write_whole
     from busk.scene.load import load_scene, scene_path
     from busk.scene.save import scene_toml
@@ -110,6 +110,7 @@ def list_scene(scene: str | None, on: str | None, output: str | None, settings: 
     if output is None:
         print_scene(loaded)
         print_library()
+        print_equipment()
         return 0
     check_outputs([Path(output)], [".toml", example_suffix(loaded)], [scene_path(scene)])
     if Path(output).suffix.lower() != ".toml":

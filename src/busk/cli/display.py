@@ -115,6 +115,15 @@ def print_library() -> None:
     print(f"Your own, in {folder}: {', '.join(library.models_in(folder)) or 'none yet'}")
 
 
+def print_equipment() -> None:
+    from busk.api import equipment
+
+    print(f"\nFor `busk live`:\n  --device    {', '.join(equipment.device_names())}")
+    print(f"  --audio     {equipment.sound_cards('playback')}")
+    print(f"  --audio-in  {equipment.sound_cards('capture')}")
+    print(f"  --midi      {equipment.midi_ports()}")
+
+
 def _print_targets(station: Station) -> None:
     reach = Reach(station)
     limbs = {name: " ".join(limb for limb in LIMBS if reach.reaches(limb, name)) for name in station.targets}

@@ -54,12 +54,40 @@ def _planning() -> str:
     return f"{counts['played']} of the example's {sum(counts.values())} notes"
 
 
+def _sound_cards() -> str:
+    from busk.api.equipment import sound_cards
+
+    return f"out: {sound_cards('playback')}; in: {sound_cards('capture')}"
+
+
+def _midi() -> str:
+    from busk.api.equipment import midi_ports
+
+    return midi_ports()
+
+
+def _devices() -> str:
+    from busk.api.equipment import device_libraries
+
+    return device_libraries()
+
+
+def _priority() -> str:
+    from busk.api.equipment import priority
+
+    return priority()
+
+
 _CHECKS: dict[str, tuple[Callable[[], str], str]] = {  # each with its cure
     "libraries": (_libraries, _REINSTALL),
     "sound files": (_sound_files, "Install libsndfile with your system's package manager."),
     "figure, viewer": (_figure_and_viewer, _REINSTALL),
     "cache": (_cache, "Set BUSK_CACHE_DIR to a folder that you may write to, or every run will compile."),
     "planning": (_planning, _REINSTALL),
+    "sound cards": (_sound_cards, "Unset BUSK_AUDIO_SYSTEMS, or else reinstall miniaudio."),
+    "MIDI": (_midi, "Reinstall busk[midi]."),
+    "haptic devices": (_devices, _REINSTALL),
+    "real time": (_priority, _REINSTALL),
 }
 
 

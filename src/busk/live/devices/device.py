@@ -1,4 +1,4 @@
-"""What a driver has to do. Axes are the user's: x to the right, y away, z up, from the middle of the travel."""
+"""What a driver has to do. Axes are the user's: x right, y away, z up, from the middle of the travel."""
 
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
@@ -31,7 +31,7 @@ class Reading(NamedTuple):
 class Device(Protocol):
     """It is made in a process of its own, from what follows the colon in `--device NAME:ADDRESS`.
 
-    Each cycle calls `read` and then either `push` or `relax`. Any of them may raise BuskError or OSError,
+    Each cycle calls either `push` or `relax`, and then `read`. Any of them may raise BuskError or OSError,
     after which the device is closed and, until that works, made again every second.
     """
 

@@ -22,6 +22,7 @@ from busk.live.devices.workspace import Lens
 PRIORITY = 41  # just over the loop's: a cycle is short, and the loop waits for what it brings
 RETRY_S = 1.0
 LOST_S = 1.0  # a device that says nothing for this long is opened again
+N_UNHEARD = 8  # cycles, which are two ticks or more: long enough for the loop to see that the hand has left
 LEAST_REST_S = 5e-5  # at real-time priority, a cycle that never slept would starve its processor
 
 
@@ -34,23 +35,19 @@ class Link:
         self._guard.n_drops = int(panel.switches["n_drops"])
         period_s = device.ratings.period_s
         self._smoothing_s = 2 * period_s if period_s > 0.0015 else 0.0
-        self._n_poses = 0
+        self._n_poses = self._n_unheard = 0
 
-    def cycle(self, clock: Callable[[], float]) -> None:
-        mailbox, switches = self._panel.mailbox, self._panel.switches
+    def cycle(self, now_s: float) -> None:
+        """Force first, so that a service which answers each command with a position can answer at once."""
         if self._lens.refresh():
             self._guard.begin_again()
-            mailbox.leave()  # the hand is about to be elsewhere, and must not sweep through what lies between
-        reading, now_s = self._device.read(), clock()
-        if reading is not None:
-            position_m = self._lens.to_scene(reading.position_m)
-            if mailbox.move(position_m, reading.rotation, reading.buttons, self._smoothing_s):
-                self._n_poses, self._read_s = self._n_poses + 1, now_s
-            else:
-                self._guard.begin_again()
-                self._device.relax()
-                return self._check_alive(now_s)
-        n_forces, force_n, torque_n_m = mailbox.force()
+            self._panel.mailbox.leave()  # or the hand would sweep through all that lies before its new place
+            self._n_unheard = N_UNHEARD
+        self._send_force(now_s)
+        self._fetch_pose(now_s)
+
+    def _send_force(self, now_s: float) -> None:
+        switches, (n_forces, force_n, torque_n_m) = self._panel.switches, self._panel.mailbox.force()
         wrench = self._guard.admit(
             now_s,
             (self._lens.to_device(force_n.tolist()), torque_n_m.tolist()),
@@ -60,9 +57,17 @@ class Link:
         )
         self._device.push(*wrench) if wrench else self._device.relax()
         switches["force_state"], switches["n_drops"] = self._guard.state, self._guard.n_drops
-        return self._check_alive(now_s)
 
-    def _check_alive(self, now_s: float) -> None:
+    def _fetch_pose(self, now_s: float) -> None:
+        reading, mailbox = self._device.read(), self._panel.mailbox
+        if self._n_unheard:
+            self._n_unheard -= 1
+        elif reading is not None:
+            position_m = self._lens.to_scene(reading.position_m)
+            if mailbox.move(position_m, reading.rotation, reading.buttons, self._smoothing_s):
+                self._n_poses, self._read_s = self._n_poses + 1, now_s
+            else:
+                self._guard.distrust_poses()
         if now_s - self._read_s > LOST_S:
             raise BuskError("it has stopped giving its position. Check its cables and its power.")
 
@@ -97,7 +102,7 @@ def _keep_cycling(device: Device, panel: Panel, must_stop: threading.Event) -> N
     link = Link(device, panel, time.perf_counter())
     while not must_stop.is_set():
         began_s = time.perf_counter()
-        link.cycle(time.perf_counter)
+        link.cycle(began_s)
         time.sleep(max(began_s + device.ratings.period_s - time.perf_counter(), LEAST_REST_S))
 
 

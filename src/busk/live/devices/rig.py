@@ -1,4 +1,4 @@
-"""A device as the session sees it. `Rig` itself is the mouse, or anything that sends its position over OSC."""
+"""A device as the session sees it. `Rig` itself is the mouse, or whatever sends its position over OSC."""
 
 from collections.abc import Sequence
 

@@ -26,15 +26,17 @@ class Guard:
         self.n_drops = 0  # of a force that was on, for a fault
         self._ratings = ratings
         self._poses, self._forces = _Pulse(ratings.stale_s), _Pulse(LOOP_STALE_S)
-        self._calm_since_s = math.inf
+        self._calm_since_s, self._asked_s = math.inf, -math.inf
 
     def admit(
         self, now_s: float, demand: Wrench, *, is_wanted: bool, n_poses: int, n_forces: int
     ) -> Wrench | None:
-        """What the motors may have of `demand`, or None. The counts show that the device and the loop live."""
+        """What the motors may have of `demand`, or None. The counts show that device and loop live."""
         force_n, torque_n_m = demand
         size_n, size_n_m = math.hypot(*force_n), math.hypot(*torque_n_m)
         is_fresh = self._poses.beats(now_s, n_poses) & self._forces.beats(now_s, n_forces)
+        is_fresh &= now_s - self._asked_s <= self._ratings.stale_s  # or the asker itself has stalled
+        self._asked_s = now_s
         if not (is_wanted and is_fresh and math.isfinite(size_n + size_n_m)):
             self.n_drops += is_wanted and self.state == Force.ON
             self.begin_again()
@@ -54,17 +56,21 @@ class Guard:
         """Wait for a small demand, and ramp up from there."""
         self.state, self._calm_since_s = min(self.state, Force.WAITING), math.inf
 
+    def distrust_poses(self) -> None:
+        """The device has given one that is no pose. It counts as stale until it gives another."""
+        self._poses.rose_s = -math.inf
+
 
 class _Pulse:
     """Watches a count that should keep rising."""
 
     def __init__(self, stale_s: float) -> None:
-        self._stale_s, self._count, self._rose_s = stale_s, 0, -math.inf
+        self._stale_s, self._count, self.rose_s = stale_s, 0, -math.inf
 
     def beats(self, now_s: float, count: int) -> bool:
         if count != self._count:
-            self._count, self._rose_s = count, now_s
-        return now_s - self._rose_s <= self._stale_s
+            self._count, self.rose_s = count, now_s
+        return now_s - self.rose_s <= self._stale_s
 
 
 def _clamp(vector: Vector, size: float, most: float, share: float) -> Vector:

@@ -40,7 +40,7 @@ class Workspace:
     """What the user sets."""
 
     def __init__(self, space: Array, ratings: Ratings, *, is_measured: bool) -> None:
-        """Unless the travel `is_measured` in advance, positions are the scene's own until it is given or learned."""
+        """Unless the travel `is_measured`, positions are the scene's own until it is given or learned."""
         self._space, self._ratings, self._is_measured = space[0], ratings, is_measured
         self._change(size_m=STANDARD_M, is_learning=is_measured)
 
@@ -116,7 +116,7 @@ class Lens:
     """What applies it, to each position and each force."""
 
     def __init__(self, space: Array, least_m: float) -> None:
-        """While learning, the travel is taken to be at least `least_m`, or the first tremor would cross the scene."""
+        """A learned travel is at least `least_m`, or the first tremor would cross the whole scene."""
         self._space, self._least_m, self._n_changes = space[0], least_m, -1
         self.refresh()
 
@@ -158,7 +158,7 @@ class Lens:
 
 
 def _mapping(space: Array, size_m: Sequence[float]) -> tuple[Vector, Vector, Vector]:
-    """Each axis's scale of position and gain of force, and where in the scene the middle of the travel lies."""
+    """Each axis's scale of position and gain of force, and the scene's place for the travel's middle."""
     if radius_m := float(space["fit_radius_m"]):
         return (2 * radius_m / max(size_m),) * 3, (1.0, 1.0, 1.0), _vector(space["fit_center_m"].tolist())
     scales = _vector([2 / length for length in size_m])
