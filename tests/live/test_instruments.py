@@ -5,6 +5,7 @@ import pytest
 from living import blows, holding, move, peak_hz, rms, tap
 
 from busk import BuskError
+from busk.compose.library import BUNDLED
 from busk.core.keyboard import HEAD_X_M
 from busk.engine.live.edits import Hold, Limits, PutInstrument, RemoveInstrument, SetParameter
 from busk.engine.live.sources import put_instrument
@@ -16,11 +17,11 @@ from busk.scene.load import load_scene
 
 # A mass of 1 on a spring, tied to the hand. Its pitch is that of sqrt(K + 0.001) radians a sample.
 MDL = """@K param 0.002
-@hand posInput 0.
+@in1 posInput 0.
 @wall ground 0.
 @bob mass 1. 0. 0.
 @own springDamper @wall @bob K 0.0002
-@grip spring @hand @bob 0.001
+@grip spring @in1 @bob 0.001
 @out1 posOutput @bob
 """
 
@@ -58,16 +59,15 @@ class TestViolin:
         )
         assert force_n[-500:, 0].mean() < -0.1  # friction, against the stroke
         assert force_n[-500:, 2].mean() == pytest.approx(250 * depth_m, rel=0.05)
-        # Helmholtz motion: the string is two straight lines, so nearly all of its bend is at one corner.
+        # Helmholtz motion: less its steady pull aside, the string is two straight lines with one corner.
         shapes = []
-        for _ in range(12):
+        for _ in range(0 if finger else 25):
             move(stage, 0.001, lambda t: (stage.loop.bus.hand["position_m"][0, 0] + 0.00025, 0, -depth_m))
             shapes.append(stage.instruments.placed["it"].shot().dots_m[1][:, 0])
-        corners = [
-            np.sum(np.diff(np.sign(np.round(np.diff(s - np.linspace(s[0], s[-1], len(s))), 5))) != 0)
-            for s in shapes
-        ]
-        assert finger or np.median(corners) == 1
+        for shape in shapes and shapes - np.mean(shapes, axis=0):
+            corner = abs(shape).argmax()
+            lines = np.interp(range(len(shape)), (0, corner, len(shape) - 1), (0, shape[corner], 0))
+            assert abs(shape - lines).max() < 0.15 * abs(shapes - np.mean(shapes, axis=0)).max()
 
     def test_a_bow_that_nobody_holds_is_silent(self):
         stage = holding("violin")
@@ -168,7 +168,7 @@ def test_one_fingertip_plays_the_piano_and_feels_the_key_s_weight():
                 (0.25, 42, "hihat"),
                 (0.5, 38, "snare"),
                 (0.62, 38, "snare"),
-                (0.9, 43, "floor_tom"),
+                (0.9, 43, "tom3"),
                 (1.2, 49, "crash"),
             ],
         ),
@@ -222,15 +222,26 @@ class TestOwnModel:
         assert self.pitch_hz(stage) == pytest.approx(2 * first_hz, rel=0.01)
         ((_, error),) = stage.apply(SetParameter(name="it", parameter="K", value=9))
         assert "K" in str(error)
-        path.write_text(MDL.replace("spring @hand", "sprung @hand"))
+        path.write_text(MDL.replace("spring @in1", "sprung @in1"))
         with pytest.raises(BuskError, match=r"bob\.mdl, line 6"):
             put_instrument("it", path)
         path.write_text(MDL.replace("0.002", "0.026"))
         assert stage.apply(put_instrument("it", path)) == []
         assert self.pitch_hz(stage) == pytest.approx(3 * first_hz, rel=0.01)
 
+    def test_one_that_takes_only_a_force_is_plucked(self, tmp_path):
+        lines = [line for line in MDL.splitlines() if "@in1" not in line]
+        (tmp_path / "bob.mdl").write_text("\n".join([*lines, "@in1 frcInput @bob"]))
+        stage = holding(tmp_path / "bob.mdl")
+        assert rms(move(stage, 0.1, lambda t: (0, 0, 0))[0]) == 0
+        sound, force_n = move(stage, 0.4, lambda t: (0, 0, -0.3 * np.minimum(t, 0.15)))
+        assert peak_hz(sound[-9000:], 48000, 100, 2000) == pytest.approx(
+            48000 * 0.002**0.5 / (2 * np.pi), rel=0.1
+        )
+        assert 0.1 < abs(force_n).max() < 20
+
     def test_one_with_a_surface_and_no_input_is_struck(self):
-        stage = holding("gong.model".removesuffix(".model"))
+        stage = holding(BUNDLED / "gong.model")
         assert stage.instruments.placed["it"].reach.pointer == "surface"
 
     def test_every_file_is_shown_to_the_guard_before_it_is_read(self, tmp_path):

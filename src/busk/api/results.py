@@ -102,7 +102,8 @@ class Take(Plan):
         if self.hand_force_n is None:
             return super()._summary()
         played = self._recording.handling.name if self._recording.handling else "live play"
-        return f"{self.report['duration_s']:g} s of {played}, with up to {self.report['peak_force_n']:.3g} N on the hand"
+        duration_s, force_n = self.report["duration_s"], self.report["peak_force_n"]
+        return f"{duration_s:g} s of {played}, with up to {force_n:.3g} N on the hand"
 
     def _writers(self) -> Mapping[str, Writer]:
         from busk.export.audio import flac_bytes, wav_parts

@@ -1,4 +1,4 @@
-"""From a `.take` to a recording and its report: the live run is simulated again, and held against the file."""
+"""From a `.take` to a recording and its report: the run is simulated again, and held against the file."""
 
 import math
 import time
@@ -96,7 +96,12 @@ def retake(
         if first >= ticks.stop:
             break
     felt = np.concatenate(felts)
-    run = LiveRun(**{name: felt[name] for name in felt.dtype.names}, sights=replay.history.sights())
+    run = LiveRun(
+        position_m=felt["position_m"],
+        force_n=felt["force_n"],
+        torque_n_m=felt["torque_n_m"],
+        sights=replay.history.sights(),
+    )
     report = _report(request, take, replay, touches, ticks.start) | {
         "peak_force_n": round(float(np.linalg.norm(run.force_n, axis=1).max()), 6)
     }
@@ -143,11 +148,13 @@ def _report(
             if take.opening.busk_version == __version__
             else f"busk {take.opening.busk_version}"
         )
-        remarks.append(
-            f"From {replay.parted_at * TICK_S:g} s the replay differs, as it may for a take from {where}. {replay.why} "
-            "The sound and the forces are those that were recorded; the pictures are the replay's.".replace(
-                "  ", " "
-            )
+        remarks += filter(
+            None,
+            [
+                f"From {replay.parted_at * TICK_S:g} s the replay differs, as may a take from {where}. "
+                "The sound and the forces are those that were recorded; the pictures are the replay's.",
+                replay.why,
+            ],
         )
     return {
         "version": REPORT_VERSION,

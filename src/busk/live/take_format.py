@@ -1,7 +1,7 @@
 """The `.take` file: a signature, and then chunks that are only ever appended.
 
 A chunk is its length and its CRC-32, each as four little-endian bytes, and then deflated MessagePack. The
-first is an `Opening`, and each later one a `Stretch`. A file that was cut short is read as far as it is whole.
+first is an `Opening`, and each later one a `Stretch`. A file that was cut short is read as far as it goes.
 """
 
 import struct
@@ -72,7 +72,7 @@ class TakeFile:
             raise BuskError(f"{path}: the take is damaged from its start. Record it again.") from None
         if self.opening.version != VERSION:
             raise BuskError(
-                f"{path}: it is a take of version {self.opening.version}, and this busk reads {VERSION}. Upgrade busk."
+                f"{path}: its version is {self.opening.version}, and this busk reads {VERSION}. Upgrade busk."
             )
 
     def stretches(self) -> Iterator[Stretch]:

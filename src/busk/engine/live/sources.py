@@ -20,6 +20,7 @@ from busk.core.errors import BuskError
 from busk.core.text import decode, printable, read_bytes
 from busk.core.units import Vector
 from busk.engine.live.edits import PutInstrument
+from busk.network.network import Driven
 from busk.rigid.solids import ModelFile
 from busk.scene.load import bundled_scenes, load_scene, parse_scene, scene_path
 from busk.scene.parameters import show
@@ -37,6 +38,7 @@ def put_instrument(
     position_m: Vector = (0.0, 0.0, 0.0),
     overrides: Mapping[str, object] | None = None,
     allow: Allow | None = None,
+    dialect: str | None = None,
 ) -> PutInstrument:
     """`source` is a bundled scene, a scene file or a model. `allow` may refuse a file before it is read."""
     allow = allow or (lambda path: path)
@@ -45,7 +47,7 @@ def put_instrument(
     elif Path(source).suffix.lower() == ".toml" or not _is_model(source):
         scene = load_scene(allow(scene_path(source)), overrides)
     else:
-        scene = _scene_of_model(locate(source), name, overrides, allow)
+        scene = _scene_of_model(locate(source), name, overrides, allow, dialect)
     for player in scene.players.values():
         for path in filter(None, (getattr(player, key, "") for key in ("manner", "rules"))):
             allow(Path(path))
@@ -68,12 +70,15 @@ def _reader(allow: Allow, seen: list[Path]) -> Reader:
     return Reader(check)
 
 
-def _scene_of_model(path: Path, name: str, overrides: Mapping[str, object] | None, allow: Allow) -> Scene:
+def _scene_of_model(
+    path: Path, name: str, overrides: Mapping[str, object] | None, allow: Allow, dialect: str | None
+) -> Scene:
     """The hand drives a model that has inputs, and strikes with a stick one that has only a surface."""
     is_mdl = isinstance(_reader(allow, []).file(path), MdlFile)
-    network = load_network(path)
-    if network.inputs or not network.grids:
-        keys = f'kind = "held_model"\ngain_db = {_MDL_GAIN_DB * is_mdl}'
+    network = load_network(path, dialect=dialect)
+    is_driven = network.inputs or any(isinstance(point, Driven) for point in network.points)
+    if is_driven or dialect or not (network.struck or len(network.grids) == 1):
+        keys = f'kind = "held_model"\ngain_db = {_MDL_GAIN_DB * is_mdl}\ndialect = {show(dialect or "auto")}'
     else:
         keys = 'kind = "model"\nposition_m = [0, 0.45, 0.75]'
     text = f"version = 1\n[pieces.model]\n{keys}\nfile = {show(str(path.absolute()))}\n"

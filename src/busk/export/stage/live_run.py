@@ -76,14 +76,14 @@ def _instrument_outline_m(seen: SeenInstrument, first: Node) -> Array:
     places_m = np.array(
         [station.pose.position_m, *(placed.pose.position_m for placed in station.pieces.values())]
     )
-    return np.array([places_m.min(axis=0) - [0.6, 0.3, 0], places_m.max(axis=0) + [0.6, 0.5, 0.5]])
+    return np.add([places_m.min(axis=0), places_m.max(axis=0)], [(-0.6, -0.3, 0), (0.6, 0.5, 0.5)])
 
 
 def _cursor_node(sights: Sights) -> Node:
     color = "#" + bytes(round(255 * min(max(part, 0), 1)) for part in sights.cursor.color).hex()
     profile_m = sights.cursor.radius_m * circle(np.linspace(-np.pi / 2, np.pi / 2, 9))[:, :2]
     node, is_seen = (
-        Node("cursor", meshes=[lathe(profile_m, Material("cursor", color), 16)]),
+        Node("cursor", meshes=[lathe(profile_m, Material("cursor", color, roughness=0.4), 16)]),
         ~np.isnan(sights.cursor_m[:, 0]),
     )
     node.tracks["translation"] = Track(*thinned(sights.time_s[is_seen], sights.cursor_m[is_seen], _TOLERANCE))

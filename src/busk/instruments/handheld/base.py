@@ -95,6 +95,8 @@ class Grasp:
     parked_m: Vector  # where it is while nobody holds the tool
     fastest_m_s: float = FASTEST_HAND_M_S
     force_n: tuple["Value", "Value", "Value"] = (0.0, 0.0, 0.0)  # felt besides the model's own
+    # The body's vibration, which the other hand would feel, for each pascal that it sounds. An estimate.
+    felt_n_per_pa: Vector = (0.0, 0.0, 0.0)
     stiffness_n_per_m: float = 0.0  # the most that the hand meets
     felt: Callable[["Network"], "Network"] = lambda network: network  # may add outputs of force
 

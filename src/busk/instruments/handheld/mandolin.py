@@ -98,6 +98,7 @@ class Mandolin(Handheld, frozen=True, kw_only=True, tag="mandolin"):
             super().grasp(hand),
             reach=Reach((-0.075, 0.0, 0.0), 0.12, "level", 0.004, -0.0015, hint),
             parked_m=(-0.055, -0.03, 0.004),
+            felt_n_per_pa=(0.0, 0.1, 0.0),
             stiffness_n_per_m=self.plectrum_n_per_m,
         )
 

@@ -145,6 +145,7 @@ class Violin(Handheld, frozen=True, kw_only=True, tag="violin"):
             bounds_m=((*usual.bounds_m[0][:2], -0.02), usual.bounds_m[1]),
             parked_m=(0.0, 0.0, 0.012),
             force_n=(0.0, 0.0, pressing_n - force_n),
+            felt_n_per_pa=(0.15, 0.0, 0.0),
             stiffness_n_per_m=HAIR_N_PER_M,
         )
 

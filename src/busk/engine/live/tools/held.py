@@ -42,7 +42,9 @@ class _Running:
         )
         given = {f"hand {name}": value for name, value in at_rest.items()} | self.settings
         self.network = grasp.felt(
-            instrument.build({k: float(evaluate([v], given)[0]) for k, v in self.columns.items()})
+            instrument.build(
+                {k: float(evaluate([v], given)[0]) for k, v in self.columns.items() if " " not in k}
+            )
         )
         self.look = instrument.look(self.network)
         self.simulation = Simulation(self.network, keep_all=True)
@@ -69,6 +71,7 @@ class _Running:
             10 ** (instrument.gain_db / 20),
         )
         follower["force_columns"] = [outputs.index(name) if name in outputs else -1 for name in FORCE]
+        follower["felt_n_per_pa"] = self.grasp.felt_n_per_pa
         controls["goal"] = controls["value"] = controls["last_goal"] = list(self.settings.values())
         controls["n_ticks"] = [
             TICK_RATE_HZ * (_GLIDE_S if c.glide_s is None else c.glide_s) for c in self.controls.values()

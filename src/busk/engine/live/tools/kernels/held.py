@@ -16,6 +16,7 @@ CATCHING_M_S = 1.0  # a tool comes to the hand, and goes back to its place, this
 SPEED_SHARE = 0.08  # of each tick's speed, in the smoothed one
 WINDOW_STEPS = 64
 KEPT_BY_HIGH_PASS = 0.998  # 15 Hz
+FELT_STEP = 2 * math.pi * 480 / SAMPLE_RATE_HZ  # just under half the rate of the ticks
 WILDEST = 1e12  # only a model that has blown up gives more
 TOUCHING_N = 0.02
 REPORT_TICKS = 20  # between reports of a contact that goes on, as a bow's does
@@ -143,11 +144,22 @@ def _listen(held: Following, follower: Record, first: int, n: int, sound: Array)
     for sample in range(TICK_SAMPLES):
         whole, rest = divmod((follower.n_ticks * TICK_SAMPLES + sample) * follower.rate_hz, SAMPLE_RATE_HZ)
         if reach == 0:
-            sound[sample] += follower.gain * past[whole & last]
+            sound_pa = past[whole & last]
         else:
-            sound[sample] += follower.gain * _between(
-                past, held.window, whole - reach - 2, rest / SAMPLE_RATE_HZ, reach
-            )
+            sound_pa = _between(past, held.window, whole - reach - 2, rest / SAMPLE_RATE_HZ, reach)
+        sound[sample] += follower.gain * sound_pa
+        _feel(follower.low_pass, sound_pa)
+
+
+@kernel
+def _feel(stages: Array, sound_pa: float) -> None:
+    """A fourth-order Butterworth filter, or the partials would fold down into the force as a rumble."""
+    for k in range(2):
+        stages[k, 0] += FELT_STEP * stages[k, 1]
+        stages[k, 1] += (
+            FELT_STEP * (sound_pa - stages[k, 0] - (1.848 if k == 0 else 0.765) * stages[k, 1]) + 1e-25
+        )
+        sound_pa = stages[k, 0]
 
 
 @vector_kernel
@@ -169,6 +181,7 @@ def _push_back(tick: int, bus: Bus, mounting: Record, held: Following, n: int, b
     force_n = (_mean_n(held, 0, n), _mean_n(held, 1, n), _mean_n(held, 2, n))
     for k in range(3):
         hand.force_n[k] += force_n[k] * min(hand.most_n_per_m / max(follower.stiffness_n_per_m, 1e-9), 1.0)
+        hand.force_n[k] += follower.is_touching * follower.felt_n_per_pa[k] * follower.low_pass[1, 0]
     size_n, moved_m = math.sqrt(dot(force_n, force_n)), minus(vec(held.given), before_m)
     if size_n > TOUCHING_N and (not follower.is_touching or tick % REPORT_TICKS == 0):
         angle_rad = math.atan2(-moved_m[2], math.hypot(moved_m[0], moved_m[1]))

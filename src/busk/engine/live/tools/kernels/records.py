@@ -36,6 +36,8 @@ FOLLOWER = np.dtype(
         ("rate_hz", "i8"),
         ("gain", "f8"),
         ("force_columns", "i8", 3),  # of the model's outputs, or -1
+        ("felt_n_per_pa", "f8", 3),
+        ("low_pass", "f8", (2, 2)),  # the sound as the skin can feel it: two stages' outputs and their slopes
         ("n_ticks", "i8"),
         ("is_caught", "?"),  # the tool has come to the hand
         ("is_touching", "?"),
