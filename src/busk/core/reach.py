@@ -17,3 +17,5 @@ class Reach(NamedTuple):
     lifted_m: float = 0.0
     pressed_m: float = 0.0
     hint: str = ""  # what to do, for one who has a mouse
+    # A control that the button turns to this value, or to minus it while the pointer goes towards -x.
+    tipping: tuple[str, float] | None = None

@@ -52,7 +52,7 @@ def _piece_node(placed: Placed, performance: Performance) -> Node:
         if target.piece == placed.name
     ]
     if placed.name in performance.swing_rad:
-        body.tracks["rotation"] = Track(performance.time_s, _swung(performance.swing_rad[placed.name]))
+        body.tracks["rotation"] = Track(performance.time_s, swung(performance.swing_rad[placed.name]))
     for pedal in performance.station.pedals.values():
         if (
             pedal.piece == placed.name
@@ -64,7 +64,7 @@ def _piece_node(placed: Placed, performance: Performance) -> Node:
     return Node(f"piece_{placed.name}", placed.pose, appearance.seat, [body])
 
 
-def _swung(swing_rad: Array) -> Array:
+def swung(swing_rad: Array) -> Array:
     angle_rad = np.hypot(*swing_rad.T)
     return turn(np.insert(swing_rad, 2, 0, axis=1) / np.maximum(angle_rad, 1e-12)[:, None], angle_rad)
 
