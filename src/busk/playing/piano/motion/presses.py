@@ -168,7 +168,7 @@ def _aim(presses: Array, earlier: Array, later: Array, way_m: Array) -> None:
     ready_s = np.full(len(presses), -np.inf)
     np.maximum.at(ready_s, later, presses["release_s"][earlier] + QUICKEST_RISE_S + travel_s(way_m))
     presses["lowering_s"] = np.clip(0.6 * (presses["touch_s"] - ready_s), *LOWERING_S)
-    is_beside_black = presses["is_among_black"] & ~IS_BLACK[presses["key"]]
+    is_beside_black = (presses["is_among_black"] | (presses["finger"] > 0)) & ~IS_BLACK[presses["key"]]
     presses["aimed_s"] = presses["touch_s"] - np.where(is_beside_black, 0.6, 0.1) * presses["lowering_s"]
 
 
