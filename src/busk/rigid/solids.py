@@ -81,6 +81,9 @@ class Solid(_Plain, frozen=True):
     mass_kg: float
     is_fixed: bool = False
     is_visible: bool = True
+    # In its own frame, the second row by row about the first. Without them it is taken to be uniform.
+    center_m: Vector | None = None
+    inertia_kg_m2: tuple[float, ...] | None = None
     # To the hand.
     stiffness_n_per_m: float = 1000.0
     static_friction: float = 0.0

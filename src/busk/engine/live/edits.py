@@ -37,6 +37,7 @@ class Cursor(_Edit, frozen=True, tag="cursor"):
     is_visible: bool = True
     shake_n: float = 1.0  # what another program's sound is felt as, at full scale
     vibration: float = 1.0  # scales the ringing of a touched solid, as it is felt
+    is_point_on_spheres: bool = True  # as in DIMPLE, where only its centre meets a sphere
 
 
 class Push(_Edit, frozen=True, tag="push"):
