@@ -21,6 +21,7 @@ def main():
     parser.add_argument("folder", type=Path)
     parser.add_argument("--checker", type=Path, required=True)
     parser.add_argument("--keep", type=Path, help="a folder for the takes; else they are thrown away")
+    parser.add_argument("--window-ms", default="10", help="for the checker")
     parser.add_argument("flags", nargs="*")
     options = parser.parse_intermixed_args()
     sources = sorted(path for path in options.folder.iterdir() if path.suffix in (".mid", ".csv"))
@@ -36,7 +37,9 @@ def main():
             ", ".join(f"{count} {status}" for status, count in notes.items()),
             flush=True,
         )
-        subprocess.run([sys.executable, options.checker, *takes], check=True)
+        subprocess.run(
+            [sys.executable, options.checker, *takes, "--window-ms", options.window_ms], check=True
+        )
 
 
 if __name__ == "__main__":

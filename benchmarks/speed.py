@@ -1,6 +1,8 @@
 """Start-up, speed and memory of the `busk` command, each in a process of its own, on one core.
 
-    python benchmarks/speed.py FILE.mid...
+    python benchmarks/speed.py FILE.mid... [--on piano]
+
+A file that is named twice is played the second time as a piece that has been learned.
 
 Beside them, as a floor: MuJoCo stepping the same body with no controller, no contact and no sound.
 It needs a Unix, for the resource figures.
@@ -44,24 +46,25 @@ def bare_mujoco_factor():
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("files", nargs="+", type=Path)
-    files = parser.parse_args().files
+    parser.add_argument("--on", default="kit", help="the scene whose start-up is timed")
+    options = parser.parse_args()
     if hasattr(os, "sched_setaffinity"):
         os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["BUSK_CACHE_DIR"], take = scratch, Path(scratch) / "take"
         outputs = [f"--output={take}.{extension}" for extension in ("wav", "glb", "json")]
         for name in ("first run", "later run"):
-            wall_s, peak_mb = run("play", "--to=0.1", *outputs)
+            wall_s, peak_mb = run("play", f"--on={options.on}", "--to=0.1", *outputs)
             print(f"{name}, one stroke: {wall_s:.1f} s, {peak_mb:.0f} MB")
         print(f"--help: {min(run('--help')[0] for _ in range(5)):.2f} s")
-        print(f"{'':44}seconds  x real time: reported  whole command  peak MB  allowed")
-        for path in files:
+        print(f"{'':44}seconds  x real time: reported  whole command  peak MB")
+        for path in options.files:
             wall_s, peak_mb = run("play", path, *outputs)
             report = json.loads(take.with_suffix(".json").read_text())
             length_s = report["duration_s"]
             print(
                 f"{path.stem[-43:]:44}{length_s:7.0f}{report['real_time_factor']:23.1f}"
-                f"{length_s / wall_s:15.1f}{peak_mb:9.0f}{500 + 50 * length_s / 60:9.0f}"
+                f"{length_s / wall_s:15.1f}{peak_mb:9.0f}"
             )
     print(f"MuJoCo alone: {bare_mujoco_factor():.0f} x real time")
 

@@ -8,6 +8,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from busk.core.errors import BuskError
+from busk.core.version import __version__ as __version__
 
 if TYPE_CHECKING:
     from busk.api.analysing import Analysis, analyze
@@ -29,7 +30,6 @@ __all__ = [
     "plan",
     "play",
 ]
-__version__ = "0.1.0"
 
 # Imported on first use, so that `busk --help` loads no numerical library.
 _HOMES = {

@@ -11,8 +11,10 @@ from busk.core.units import TICK_RATE_HZ
 from busk.engine.live.edits import LiveNote, PlayNotes
 from busk.engine.live.stage import Stage
 
-PLANNING_SHARE = 0.35  # of the look-ahead is left for planning; the rest is the musician's, to get there
+LEAST_PLANNING_TICKS = 80  # left for planning, which is given half as long again as it last took
+LEAST_NOTICE_TICKS = 80  # a musician can do nothing about a note that is due any sooner
 MOST_WAITING = 2000
+_GRACE_TICKS, _MOST_TRIES = 40, 3  # the new motion starts so gently that it may be this late
 _PEDALS = (-64, -66, -67)
 
 
@@ -20,6 +22,7 @@ class Prompter:
     def __init__(self, stage: Stage, on_error: Callable[[BuskError], None] = lambda _: None) -> None:
         self.n_late = 0  # notes that came while the musician was still being made ready, or was behind
         self._stage, self._on_error = stage, on_error
+        self._planning_ticks: dict[str, int] = {}
         self._waiting: queue.Queue[tuple[str, LiveNote | None]] = queue.Queue(MOST_WAITING)
         self._arrived, self._is_closed = threading.Event(), False
         self._thread: threading.Thread | None = None
@@ -77,15 +80,21 @@ class Prompter:
 
     def _prompt(self, name: str, notes: list[LiveNote]) -> None:
         """A plan that is ready too late would jerk the hands, so it is made again for a later moment."""
-        stage, planning_ticks = self._stage, round(PLANNING_SHARE * self._look_ahead_ticks(name))
-        for patience in (1, 1, 2, 4, 8):
-            from_tick = stage.loop.tick + patience * planning_ticks
+        stage, most_ticks = self._stage, self._look_ahead_ticks(name)
+        for _ in range(_MOST_TRIES):
+            began = stage.loop.tick
+            from_tick = began + self._planning_ticks.get(name, LEAST_PLANNING_TICKS)
             kept = [
-                n for n in notes if n.tick > from_tick + planning_ticks / 3 or n.pitch < 0 or not n.velocity
+                n for n in notes if n.tick > from_tick + LEAST_NOTICE_TICKS or n.pitch < 0 or not n.velocity
             ]
             edit = PlayNotes(name=name, from_tick=from_tick, notes=tuple(kept))
             stage.instruments.warm(edit)
-            if stage.loop.tick < from_tick:
+            took = stage.loop.tick - began
+            if took < most_ticks:  # any longer, and it was compiling
+                self._planning_ticks[name] = min(
+                    max(round(1.5 * took), LEAST_PLANNING_TICKS), most_ticks // 2
+                )
+            if stage.loop.tick < from_tick + _GRACE_TICKS:
                 break
         self.n_late += len(notes) - len(kept)
         for _, error in stage.apply(edit):

@@ -10,10 +10,10 @@ from pathlib import Path
 import msgspec
 import numpy as np
 
-from busk import __version__
 from busk.core.errors import BuskError
 from busk.core.kernels.bus import BLOW, TOUCH
 from busk.core.units import TICK_S, Array
+from busk.core.version import __version__
 from busk.engine.live.edits import Edit
 from busk.engine.live.kernels.records import JOURNAL_TICKS
 from busk.engine.live.stage import Stage

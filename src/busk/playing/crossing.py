@@ -35,8 +35,9 @@ _FOREARM_M = np.array([0.0, 0.05, 0.1, 0.15])
 _RADII_M = np.r_[[0.014] * 8, 0.011, 0.007, 0.042, 0.046, [0.04] * len(_FOREARM_M)].astype(np.float32)
 
 
-def hand_paths(station: Station, seat: Seat, visits: dict[Limb, list[Visit]]) -> dict[Limb, Spline]:
-    clearance = Clearance(station)
+def hand_paths(
+    station: Station, seat: Seat, clearance: Clearance, visits: dict[Limb, list[Visit]]
+) -> dict[Limb, Spline]:
     stops_s = {hand: np.array([visit.stop.arrive_s for visit in visits[hand]]) for hand in HANDS}
     ceilings_m = {hand: np.full(len(visits[hand]) - 1, np.inf) for hand in HANDS}
     time_s = np.arange(min(s[0] for s in stops_s.values()), max(s[-1] for s in stops_s.values()), STEP_S)

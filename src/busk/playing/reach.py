@@ -5,8 +5,9 @@ import math
 from busk.core.gesture import azimuth_rad
 from busk.core.units import FEET, HANDS, Array, Limb
 from busk.playing.feet import reaches_pedal
+from busk.playing.habits import habits_of
 from busk.playing.seat import Seat, outward
-from busk.playing.stance import TWIST_SHARE, Stances
+from busk.playing.stance import TWIST_SHARE
 from busk.playing.timpani.timpanist import reaches
 from busk.playing.timpani.tracing import SIDES
 from busk.scene.layout import Station
@@ -26,7 +27,7 @@ FOOT_REPEAT_S, FOOT_STEP_S = 0.05, 0.22
 class Reach:
     def __init__(self, station: Station) -> None:
         self._station, self._seat = station, Seat.of(station, station.physique.skeleton)
-        self._stances = {hand: Stances(station, self._seat, hand) for hand in HANDS}
+        self._stances = habits_of(station, station.physique.skeleton).stances
         self._found_m: dict[tuple[Limb, str], tuple[Array, Array]] = {}
 
     def reaches(self, limb: Limb, target: str) -> bool:

@@ -11,11 +11,10 @@ from busk.core.spline import Spline
 from busk.core.units import FEET, HANDS, LIMBS
 from busk.playing.crossing import hand_paths
 from busk.playing.feet import foot_gesture
+from busk.playing.habits import habits_of
 from busk.playing.itinerary import itinerary, strikes_of
 from busk.playing.plan import Stroke
 from busk.playing.posture import posture
-from busk.playing.seat import Seat
-from busk.playing.stance import Stances
 from busk.playing.timpani.gesture import timpani_gesture
 from busk.playing.timpani.library import Library
 from busk.playing.timpani.tracing import trace
@@ -32,9 +31,9 @@ def shape_gesture(
         traces = {hand: trace(station, hand, by_hand, manner or {}) for hand in HANDS}
         return timpani_gesture(station, rig, traces, strokes)
     by_limb = {limb: [stroke for stroke in strokes if stroke.limb == limb] for limb in LIMBS}
-    seat = Seat.of(station, rig.skeleton)
-    visits = {hand: itinerary(Stances(station, seat, hand), by_limb[hand]) for hand in HANDS}
-    paths = hand_paths(station, seat, visits)
+    habits = habits_of(station, rig.skeleton)
+    seat, visits = habits.seat, {hand: itinerary(habits.stances[hand], by_limb[hand]) for hand in HANDS}
+    paths = hand_paths(station, seat, habits.clearance, visits)
     strikes = {hand: strikes_of(visits[hand]) for hand in HANDS}
     trunk = posture(station, seat, paths, strokes, [hinge.name for hinge in rig.hinges[: rig.n_trunk]])
     for foot in FEET:
