@@ -123,6 +123,13 @@ def list_scene(scene: str | None, on: str | None, output: str | None, settings: 
     return 0
 
 
+def live(settings: list[str], **flags: Any) -> int:
+    from busk.cli.live import run
+
+    run(overrides=_overrides(settings), **flags)
+    return 0
+
+
 def doctor() -> int:
     from busk.cli.doctor import examine
 
@@ -135,6 +142,7 @@ COMMANDS: dict[str, Callable[..., int]] = {
     "model": model,
     "analyze": analyze,
     "impedance": impedance,
+    "live": live,
     "list": list_scene,
     "doctor": doctor,
 }

@@ -36,6 +36,7 @@ def parser() -> ArgumentParser:
     _model(command("model", "run a model of masses and links, and write its sound, its modes or its motion"))
     _analyze(command("analyze", "cut captures and takes into strokes, and measure, classify and draw them"))
     _impedance(command("impedance", "estimate the stiffness and damping of an arm's joints from its motion"))
+    _live(command("live", "run a scene in real time: over OSC as DIMPLE does, heard, felt and seen"))
     _list(command("list", "show the scenes, their targets, and the names for --set"))
     command("doctor", "check this installation, and say how to mend what is missing")
     return root
@@ -181,6 +182,73 @@ def _impedance(command: ArgumentParser) -> None:
     _settings(command)
 
 
+def _live(command: ArgumentParser) -> None:
+    add = command.add_argument
+    add("scene", nargs="?", metavar="SCENE", help="a bundled scene, a scene file, or a .model or .mdl file")
+    add(
+        "-p",
+        "--osc-port",
+        "--port",
+        type=_port,
+        default=7774,
+        metavar="P",
+        help="UDP (default: 7774; 0 for any)",
+    )
+    add(
+        "-u",
+        "--send-url",
+        dest="send_urls",
+        action="append",
+        default=[],
+        metavar="URL",
+        help="a port or a liblo URL for replies; may repeat (default: ports P+4 and P+1)",
+    )
+    add("--host", default="127.0.0.1", help="the address to listen on (default: this machine alone)")
+    add(
+        "--allow",
+        dest="folders",
+        action="append",
+        default=[],
+        metavar="DIR",
+        help="a folder whose files messages may name; may repeat (default: the current one)",
+    )
+    add(
+        "--rate",
+        dest="rate_hz",
+        type=_hertz,
+        default=100.0,
+        metavar="HZ",
+        help="rigid bodies' steps, 30 to 1000 (default: 100)",
+    )
+    add("--device", default="mouse", metavar="NAME", help="the hand (default: mouse); see `busk list`")
+    force = command.add_mutually_exclusive_group()
+    force.add_argument("--force", action="store_true", help="drive the device's motors")
+    force.add_argument("-n", "--noforce", action="store_true", help="and let no message switch them on")
+    add(
+        "--audio", default="", metavar="NAME|none", help="part of a sound card's name (default: the system's)"
+    )
+    add("--separate", action="store_true", help="give each instrument a channel of its own")
+    add("--audio-in", nargs="?", const="", metavar="NAME", help="a sound card's input, to be felt")
+    add("--midi", nargs="?", const="", metavar="NAME", help="a MIDI port, whose notes SCENE's musician plays")
+    add("--record", metavar="FILE.take", help="keep the run, for `busk play`")
+    add("--seconds", type=_seconds, metavar="S", help="stop this long after it is ready")
+    add("--view-port", type=_port, metavar="N", help="of the page (default: 7780, or else any)")
+    add("--open", dest="opens_browser", action="store_true", help="open that page in the browser")
+    add(
+        "-s",
+        "--sim",
+        dest="sims",
+        action="append",
+        default=[],
+        metavar="vph",
+        help="which to run of the view, physics and a haptic device (default: all)",
+    )
+    add("-q", "--queue-size", type=int, help=SUPPRESS)  # DIMPLE's; these queues are far longer
+    add("--dialect", choices=("migen", "mims"), help="of an .mdl file")
+    _settings(command)
+    add("--addresses", action="store_true", help="list the OSC addresses, with SCENE's, and exit")
+
+
 def _list(command: ArgumentParser) -> None:
     command.add_argument("scene", nargs="?", metavar="SCENE", help=_SCENE)
     command.add_argument("--on", metavar="NAME|FILE.toml", help="the same as SCENE")
@@ -258,6 +326,12 @@ def _seconds(text: str) -> float:
         hours, minutes, seconds = map(float, clock.groups("0"))
         return _number(text, f"Give it in seconds: {3600 * hours + 60 * minutes + seconds:g}")
     return _number(text, "Give plain seconds, such as 30 or 1.5")
+
+
+def _port(text: str) -> int:
+    if not re.fullmatch(r"[0-9]{1,5}", text) or int(text) > 65535:
+        raise ArgumentTypeError(f"{text!r} is not a port. Give a whole number up to 65535, such as 7774")
+    return int(text)
 
 
 def _offset(text: str) -> tuple[float, ...]:

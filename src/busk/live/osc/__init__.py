@@ -1,0 +1,1 @@
+"""Open Sound Control: packets, patterns, a router and sockets. It knows nothing of scenes."""
