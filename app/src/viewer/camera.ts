@@ -2,7 +2,7 @@
 import * as THREE from "three";
 import { OrbitControls } from "three/addons/controls/OrbitControls.js";
 import { frame } from "./framing";
-import type { Take } from "./take";
+import type { Shown } from "./shown";
 import { offsetOf, subjectOf, type View } from "./views";
 
 const FOV_DEG = 34;
@@ -27,13 +27,29 @@ export class CameraRig {
     private readonly changed: () => void,
   ) {
     this.orbit = new OrbitControls(this.camera, canvas);
-    this.orbit.maxPolarAngle = 0.56 * Math.PI;
     this.orbit.addEventListener("start", () => this.release());
     this.orbit.addEventListener("change", changed);
   }
 
+  /** The point looked at. */
+  get target(): THREE.Vector3 {
+    return this.orbit.target;
+  }
+
+  /** Leaves the left button and a single finger to something else. The right button and two fingers then orbit. */
+  lendPointer(isLent: boolean): void {
+    const { ROTATE, DOLLY, PAN } = THREE.MOUSE;
+    this.orbit.mouseButtons = isLent
+      ? { MIDDLE: PAN, RIGHT: ROTATE }
+      : { LEFT: ROTATE, MIDDLE: DOLLY, RIGHT: PAN };
+    this.orbit.touches = isLent
+      ? { TWO: THREE.TOUCH.DOLLY_ROTATE }
+      : { ONE: THREE.TOUCH.ROTATE, TWO: THREE.TOUCH.DOLLY_PAN };
+  }
+
   /** Sets how near and how far it goes, for a scene this many times a drummer's size. */
-  suit(scale: number): void {
+  suit(scale: number, hasFloor: boolean): void {
+    this.orbit.maxPolarAngle = (hasFloor ? 0.56 : 1) * Math.PI;
     this.scale = scale;
     this.orbit.minDistance = 0.12 * scale;
     this.orbit.maxDistance = 150 * scale;
@@ -56,14 +72,14 @@ export class CameraRig {
   }
 
   /** Moves towards the view for this long (Infinity jumps there), and says whether it has further to go. */
-  advance(take: Take, elapsedS: number, isPlaying: boolean): boolean {
+  advance(shown: Shown, elapsedS: number, isPlaying: boolean): boolean {
     const view = this.view;
     if (!view) return false;
-    this.subject.lerp(subjectOf(view, take), isPlaying ? 1 - Math.exp(-elapsedS / FOLLOW_S) : 1);
-    const target = offsetOf(view, take, view.atM ?? [0, 0, 0]).add(this.subject);
-    const from = offsetOf(view, take, view.fromM);
+    this.subject.lerp(subjectOf(view, shown), isPlaying ? 1 - Math.exp(-elapsedS / FOLLOW_S) : 1);
+    const target = offsetOf(view, shown, view.atM ?? [0, 0, 0]).add(this.subject);
+    const from = offsetOf(view, shown, view.fromM);
     if (view.subject.length === 0) {
-      const { middle, distanceM } = frame(take.outline, from, this.halfSlopes);
+      const { middle, distanceM } = frame(view.outline ?? shown.outline, from, this.halfSlopes);
       target.copy(middle);
       from.setLength(distanceM).add(middle).sub(this.subject);
     }
@@ -72,6 +88,7 @@ export class CameraRig {
     const share = 1 - Math.exp(-elapsedS / GLIDE_S);
     this.orbit.target.lerp(target, share);
     this.camera.position.lerp(position, share);
+    this.camera.up.copy(offsetOf(view, shown, view.up ?? [0, 0, 1]));
     this.camera.lookAt(this.orbit.target);
     this.fovDeg += share * ((view.fovDeg ?? FOV_DEG) - this.fovDeg);
     this.camera.near = view.nearM ?? NEAR_M * this.scale;
@@ -83,13 +100,14 @@ export class CameraRig {
   }
 
   /** Picks up the subject where it is, rather than following it from where the last one was. */
-  aim(view: View, take: Take): void {
+  aim(view: View, shown: Shown): void {
     this.view = view;
-    this.subject.copy(subjectOf(view, take));
+    this.subject.copy(subjectOf(view, shown));
   }
 
   private release(): void {
     this.view = null;
+    this.camera.up.copy(THREE.Object3D.DEFAULT_UP);
     this.changed();
   }
 

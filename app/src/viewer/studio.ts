@@ -1,5 +1,6 @@
 /** The room: a floor that fades into the dark, lamps, and the soft boxes that the metal reflects. */
 import * as THREE from "three";
+import type { Shown } from "./shown";
 
 const BACKDROP = 0x171a20;
 const FLOOR_DEPTH_M = 0.007; // the rug lies on it, and the rug's top is at 0
@@ -7,6 +8,7 @@ const FLOOR_DEPTH_M = 0.007; // the rug lies on it, and the rug's top is at 0
 export class Studio {
   readonly scene = new THREE.Scene();
   private readonly rig = new THREE.Group();
+  private readonly floor = floor();
   private readonly casters = [
     lamp(0xfff0dc, 2.3, [-2.2, 4.2, -3.0]),
     lamp(0xe8eeff, 0.9, [1.2, 5.0, 2.2]),
@@ -18,7 +20,7 @@ export class Studio {
     castShadows(this.casters[0], 2048, 3);
     castShadows(this.casters[1], 512, 4);
     const rim = lamp(0xbcd2ff, 0.8, [3.5, 1.3, 3.0]);
-    this.rig.add(floor());
+    this.rig.add(this.floor);
     for (const light of [...this.casters, rim]) this.rig.add(light, light.target);
     this.scene.add(this.rig);
   }
@@ -29,7 +31,8 @@ export class Studio {
   }
 
   /** Centres the pool of light on the players, and spends the shadow maps on them alone. */
-  surround(bounds: THREE.Box3, scale: number): void {
+  surround({ bounds, scale, hasFloor }: Shown): void {
+    this.floor.visible = hasFloor;
     const radiusM = bounds.getSize(new THREE.Vector3()).length() / 2;
     bounds.getCenter(this.rig.position).setY(bounds.min.y - FLOOR_DEPTH_M * scale);
     this.rig.scale.setScalar(scale);

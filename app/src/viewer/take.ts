@@ -3,6 +3,7 @@ import * as THREE from "three";
 import { type GLTF, GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
 import { Crowd } from "./crowd";
 import { Fingering, type Mark } from "./fingering";
+import type { Shown } from "./shown";
 
 const HEADROOM = 0.08; // of a model's size, to keep it clear of its caption
 
@@ -14,7 +15,8 @@ interface Exhibit {
   readonly caption: string;
 }
 
-export class Take {
+export class Take implements Shown {
+  readonly hasFloor = true;
   readonly root: THREE.Object3D;
   /** Null if there are players. */
   readonly exhibit: Exhibit | null;
@@ -23,7 +25,7 @@ export class Take {
   /** A scattering of points on the players and their pieces, for framing them, and the box round those. */
   readonly outline: THREE.Vector3[] = [];
   readonly bounds = new THREE.Box3();
-  private readonly tracks: { at: THREE.Interpolant; value: Target }[];
+  private readonly tracks: { node: THREE.Object3D; at: THREE.Interpolant; value: Target }[];
   private readonly crowds: Crowd[];
   private readonly fingerings: Fingering[];
 
@@ -61,6 +63,10 @@ export class Take {
     return this.exhibit ? scale || 1 : Math.max(1, scale);
   }
 
+  get cameraScale(): number {
+    return this.exhibit ? this.scale : 1;
+  }
+
   get isMirrored(): boolean {
     return this.station.userData.mirrored === true;
   }
@@ -82,6 +88,14 @@ export class Take {
     for (const { at, value } of this.tracks) value.fromArray(at.evaluate(timeS));
     for (const crowd of this.crowds) crowd.follow();
     for (const fingering of this.fingerings) fingering.show(timeS, marks);
+  }
+
+  /** Poses each node at a time of its own, and leaves those that have none. */
+  drive(timeOf: (node: THREE.Object3D) => number | undefined): void {
+    for (const { node, at, value } of this.tracks) {
+      const timeS = timeOf(node);
+      if (timeS !== undefined) value.fromArray(at.evaluate(timeS));
+    }
   }
 
   dispose(): void {
@@ -120,6 +134,7 @@ function bind(track: THREE.KeyframeTrack, nodes: Map<string, THREE.Object3D>) {
     fromArray: (values: ArrayLike<number>) => Object.assign(node.morphTargetInfluences ?? [], values),
   };
   return {
+    node,
     at: track.InterpolantFactoryMethodLinear(new Float32Array(track.getValueSize())),
     value:
       propertyName === "morphTargetInfluences"

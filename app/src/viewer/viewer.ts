@@ -1,10 +1,10 @@
-/** Draws a take on a canvas at a clock's time. It knows nothing of sound, files or buttons. */
+/** Draws a take or a live scene on a canvas at a clock's time. It knows nothing of sound, files or buttons. */
 import * as THREE from "three";
 import { CameraRig } from "./camera";
 import type { Mark } from "./fingering";
 import { Sharpness } from "./sharpness";
+import type { Shown } from "./shown";
 import { Studio } from "./studio";
-import type { Take } from "./take";
 import type { View } from "./views";
 
 /** Whatever says which moment to show: a sound that is playing, or a live simulation. */
@@ -21,7 +21,7 @@ export class Viewer extends EventTarget {
   private readonly renderer: THREE.WebGLRenderer;
   private readonly studio: Studio;
   private readonly sharpness = new Sharpness();
-  private take: Take | null = null;
+  private shown: Shown | null = null;
   private posedAtS = Number.NaN;
   private lastFrameMs: number | null = null;
   private isRequested = false;
@@ -47,19 +47,25 @@ export class Viewer extends EventTarget {
   }
 
   /** Replaces what is shown, and leaves the camera where it is. */
-  show(take: Take): void {
-    this.take?.dispose();
-    this.take = take;
+  show(shown: Shown): void {
+    this.shown?.dispose();
+    this.shown = shown;
+    this.studio.scene.add(shown.root);
+    this.refit();
+  }
+
+  /** Suits the lamps and the camera's limits to what is shown, after its size has changed. */
+  refit(): void {
+    if (!this.shown) return;
     this.posedAtS = Number.NaN;
-    this.studio.scene.add(take.root);
-    this.studio.surround(take.bounds, take.scale);
-    this.rig.suit(take.exhibit ? take.scale : 1);
+    this.studio.surround(this.shown);
+    this.rig.suit(this.shown.cameraScale, this.shown.hasFloor);
     this.invalidate();
   }
 
   look(view: View, { glide = true } = {}): void {
-    if (!this.take) return;
-    this.rig.aim(view, this.take);
+    if (!this.shown) return;
+    this.rig.aim(view, this.shown);
     this.jumps ||= !glide;
     this.invalidate();
   }
@@ -89,15 +95,15 @@ export class Viewer extends EventTarget {
 
   private draw(nowMs: number): void {
     this.isRequested = false;
-    if (!this.take) return;
+    if (!this.shown) return;
     const { timeS, isPlaying } = this.clock;
     if (timeS !== this.posedAtS) {
-      this.take.pose(timeS, this.marks);
+      this.shown.pose(timeS, this.marks);
       this.posedAtS = timeS;
       this.renderer.shadowMap.needsUpdate = true;
     }
     const frameS = (nowMs - (this.lastFrameMs ?? nowMs)) / 1000;
-    const goesOn = this.rig.advance(this.take, this.jumps ? Infinity : frameS, isPlaying) || isPlaying;
+    const goesOn = this.rig.advance(this.shown, this.jumps ? Infinity : frameS, isPlaying) || isPlaying;
     this.jumps = false;
     this.lastFrameMs = goesOn ? nowMs : null;
     const ratio = Math.min(devicePixelRatio, 2) * this.sharpness.next(frameS, goesOn);

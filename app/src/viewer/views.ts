@@ -1,5 +1,6 @@
 /** The set views. Offsets are in busk's axes, from the player: x to their right, y ahead, z up. */
 import * as THREE from "three";
+import type { Shown } from "./shown";
 import type { Take } from "./take";
 
 export interface View {
@@ -10,6 +11,9 @@ export interface View {
   readonly fromM: THREE.Vector3Tuple;
   /** From the subject to the point looked at. */
   readonly atM?: THREE.Vector3Tuple;
+  /** What to frame, if not everything. */
+  readonly outline?: readonly THREE.Vector3[];
+  readonly up?: THREE.Vector3Tuple;
   readonly fovDeg?: number;
   /** Nothing nearer is drawn, which lets a camera sit inside the head. */
   readonly nearM?: number;
@@ -151,14 +155,14 @@ export function viewsOf(take: Take): Views {
   return { ...EXHIBIT_VIEWS, close: { label: "Close", subject: ["close_up"], fromM } };
 }
 
-export function subjectOf(view: View, take: Take): THREE.Vector3 {
+export function subjectOf(view: View, take: Shown): THREE.Vector3 {
   if (view.subject.length === 0) return take.bounds.getCenter(new THREE.Vector3());
   const sum = view.subject.reduce((total, name) => total.add(take.locate(name)), new THREE.Vector3());
   return sum.divideScalar(view.subject.length);
 }
 
 /** An offset of a view, in the scene's axes. */
-export function offsetOf(view: View, take: Take, [x, y, z]: THREE.Vector3Tuple): THREE.Vector3 {
+export function offsetOf(view: View, take: Shown, [x, y, z]: THREE.Vector3Tuple): THREE.Vector3 {
   const side = view.mirrors && take.isMirrored ? -1 : 1;
   return new THREE.Vector3(side * x, z, -y).applyQuaternion(take.station.quaternion);
 }

@@ -123,10 +123,11 @@ class Balls(Handheld, frozen=True, kw_only=True, tag="balls"):
             "tilt_deg": apply("atan2", x, apply("sqrt", y * y + z * z)),
             "roll_deg": apply("atan2", y, z),
         }
-        hint = "Move the pointer to move the goblet, and tilt it to scoop or pour."
+        radius_m = float(self.half_box_m.max()) + 0.1
+        hint = "Move the goblet with the pointer. Hold the button and drag sideways to scoop or pour."
         return replace(
             usual,
-            reach=Reach((0.0, 0.0, 0.15), float(self.half_box_m.max()) + 0.1, "upright", hint=hint),
+            reach=Reach((0.0, 0.0, 0.15), radius_m, "upright", hint=hint, tipping=("tilt_deg", 90.0)),
             columns={
                 **usual.columns,
                 **{name: named(name) + rad * (180 / math.pi) for name, rad in turns_rad.items()},
