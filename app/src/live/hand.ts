@@ -14,8 +14,8 @@ export class Hand {
 
   constructor(private readonly send: Send) {}
 
-  move(place: THREE.Vector3, isPressed: boolean): void {
-    const holdMs = isPressed && !this.isPressed ? PRESS_MS : this.place ? 0 : SEEN_MS;
+  move(place: THREE.Vector3, isPressed: boolean, pressMs = PRESS_MS): void {
+    const holdMs = isPressed && !this.isPressed ? pressMs : this.place ? 0 : SEEN_MS;
     [this.place, this.isPressed] = [place.clone(), isPressed];
     this.enqueue({ type: "point", position_m: zUp(place), buttons: Number(isPressed) }, holdMs);
   }
@@ -36,7 +36,7 @@ export class Hand {
 
   /** Or a sweep across many things would fall ever further behind the pointer. */
   private dropUnpressed(): void {
-    while ((this.queue.at(-1)?.holdMs ?? PRESS_MS) !== PRESS_MS) this.queue.pop();
+    while ((this.queue.at(-1)?.holdMs ?? Infinity) <= SEEN_MS) this.queue.pop();
   }
 
   private flush(): void {

@@ -56,7 +56,7 @@ export class Instrument {
       );
       return corners.map((corner) => ball.clampPoint(corner, new THREE.Vector3()));
     }
-    const sizes = new THREE.Vector3(2, pointer === "level" ? 0 : 1.5, pointer === "level" ? 1.2 : 0);
+    const sizes = new THREE.Vector3(2, pointer === "level" ? 0 : 1.5, pointer === "level" ? 1.5 : 0);
     return cornersOf(new THREE.Box3().setFromCenterAndSize(this.centre, sizes.multiplyScalar(radiusM)));
   }
 

@@ -40,6 +40,7 @@ export interface Reach {
   readonly lifted_m: number;
   readonly pressed_m: number;
   readonly hint: string;
+  readonly stroke_s: number;
   readonly tipping: [control: string, value: number] | null;
 }
 

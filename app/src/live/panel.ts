@@ -51,7 +51,7 @@ function hintFor(
   if (held) return instruments.get(held)?.reach.hint ?? "Setting up…";
   if (grabbed >= 0)
     return `Holding ${solids.bodies.get(grabbed)?.solid.name ?? "it"}. Double-click to drop it.`;
-  if (solids.bodies.size > 0) return "Click to press, drag to push, and double-click to grab.";
+  if (solids.bodies.size > 0) return "Click to press, drag to push, double-click to grab.";
   if (instruments.size > 0) return "Send it notes, or choose it under Instrument to play it by hand.";
   return "The scene is empty. Send it objects over OSC, or try: busk live violin";
 }

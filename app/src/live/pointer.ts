@@ -80,6 +80,12 @@ export class Pointer {
     if (event.pointerType !== "mouse" && this.instrument?.reach.pointer !== "upright" && !this.isGrabbing)
       this.hand.leave();
     this.follow(event);
+    const strokeS = this.instrument?.reach.stroke_s;
+    if (strokeS && this.aim) {
+      this.hand.move(this.aim.pressed, true, 1000 * strokeS);
+      this.move();
+      return;
+    }
     this.isPressed = true;
     this.shove = this.aim?.body?.solid.is_fixed === false ? this.aim.pressed : null;
     this.tipping = { side: 0, fromM: this.aim?.pressed.x ?? 0 };

@@ -17,5 +17,6 @@ class Reach(NamedTuple):
     lifted_m: float = 0.0
     pressed_m: float = 0.0
     hint: str = ""  # what to do, for one who has a mouse
+    stroke_s: float = 0.0  # if not 0, a press lasts only this long, so that what is struck can ring
     # A control that the button turns to this value, or to minus it while the pointer goes towards -x.
     tipping: tuple[str, float] | None = None

@@ -62,7 +62,7 @@ def listen(host: str, port: int | None, usual_port: int) -> socket.socket:
     except (OSError, UnicodeError, TypeError) as error:
         if (number := getattr(error, "errno", 0) or 0) == errno.EADDRINUSE:
             raise BuskError(
-                f"The view's port, {port}, is in use. Close what has it, or choose another with --port."
+                f"The view's port, {port}, is in use. Close what has it, or choose another with --view-port."
             ) from None
         why = os.strerror(number) if number > 0 else "it is no address"
         raise BuskError(

@@ -12,6 +12,7 @@ from busk.export.stage.solids import hex_color, mesh_arrays
 from busk.rigid.solids import MOST_SOLIDS, Box, HeightMap, Noise, Part, Sheet, Sphere, TriangleMesh
 
 MOST_PUTS = 250  # in a frame, so that a burst is spread over several
+UNSEEN = 2e-5  # in metres, and in a quaternion's parts: a body at rest still trembles
 
 Asset = TriangleMesh | HeightMap  # large, often shared, and so sent once
 Json = dict[str, object]
@@ -31,8 +32,8 @@ class SolidsNews:
         news = self._changes(put) if (put := self._solids.put.copy()) != self._told else {}
         motions = self._solids.motions[self._slots]
         poses = np.nan_to_num(np.hstack([motions["position_m"], motions["rotation"]]))
-        if (has_moved := (poses != self._poses[self._slots]).any(axis=1)).any():
-            self._poses[self._slots] = poses
+        if (has_moved := (abs(poses - self._poses[self._slots]) > UNSEEN).any(axis=1)).any():
+            self._poses[self._slots[has_moved]] = poses[has_moved]
             news["moved"] = {"slots": self._slots[has_moved], "poses": poses[has_moved]}
         dents_m = {
             slot: heights_m for slot, heights_m in self._solids.dents_m().items() if slot in self._told

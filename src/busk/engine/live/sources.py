@@ -7,6 +7,7 @@ import tempfile
 import weakref
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from functools import cache
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -161,7 +162,12 @@ def plain_paths(message: str) -> str:
 
 def numeric_fields(table: Struct) -> dict[str, tuple[float, float]]:
     """The range of each of a table's keys that is one number."""
-    ranges, described = {}, inspect.type_info(type(table))
+    return dict(_numeric_fields(type(table)))
+
+
+@cache
+def _numeric_fields(table: type[Struct]) -> dict[str, tuple[float, float]]:
+    ranges, described = {}, inspect.type_info(table)
     assert isinstance(described, inspect.StructType)
     for field in described.fields:
         for kind in field.type.types if isinstance(field.type, inspect.UnionType) else [field.type]:
