@@ -10,6 +10,7 @@ import shutil
 import subprocess
 import sys
 import venv
+from ctypes.util import find_library
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -43,13 +44,23 @@ def install_packages(extras):
     npm("ci", "--no-audit", "--no-fund")
 
 
+def apt_install(*packages):
+    apt = [*([] if os.geteuid() == 0 else ["sudo"]), "env", "DEBIAN_FRONTEND=noninteractive", "apt-get"]
+    run(*apt, "update", "-qq")
+    run(*apt, "install", "-qq", "--yes", "--no-install-recommends", *packages)
+
+
+def install_peers():
+    """Pure Data, and ODE, which is DIMPLE's engine. Without them, their tests are skipped."""
+    if shutil.which("apt-get") and not (shutil.which("pd") and find_library("ode")):
+        apt_install("puredata-core", "libode-dev")
+
+
 def install_chromium():
     if any(map(shutil.which, BROWSERS)):
         return
     if shutil.which("apt-get"):
-        apt = [*([] if os.geteuid() == 0 else ["sudo"]), "env", "DEBIAN_FRONTEND=noninteractive", "apt-get"]
-        run(*apt, "update", "-qq")
-        run(*apt, "install", "-qq", "--yes", "--no-install-recommends", "chromium")
+        apt_install("chromium")
     else:
         sys.exit(f"The tests need a browser on PATH, as one of: {', '.join(BROWSERS)}. Install Chromium.")
 
@@ -68,6 +79,7 @@ def main():
     wants_lint = "--lint" in sys.argv
     install_packages("test,lint" if wants_lint else "test")
     install_chromium()
+    install_peers()
     run(PYTHON, "-m", "pytest", *(argument for argument in sys.argv[1:] if argument != "--lint"))
     if wants_lint:
         lint()

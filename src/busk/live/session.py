@@ -30,6 +30,7 @@ from busk.rigid.world import World
 _MESSAGES_PER_S, _MESSAGES_PER_TURN = 15_000, 1_000
 _FURTHEST_AHEAD_S, _MOST_TIMED = 86_400, 200_000  # the latter counts messages
 _MOST_TICKS_BEHIND = 1_000
+_TELL_EVERY_S = 0.0035  # the loop hears of quicker steps only if the hand or the sound needs them
 _ROUNDING_S = 1e-7
 
 
@@ -66,6 +67,7 @@ class Session:
         self._timed: list[tuple[float, int, list[Message]]] = []  # a heap
         self._order, self._n_timed, self._n_events, self._effort = itertools.count(), 0, 0, 0
         self.next_step_s, self._trouble = self.step_s, ""
+        self._untold_s = 0.0
         self.stage.apply(self.rig.limits)
 
     def submit(self, address: str, *arguments: float | str) -> None:
@@ -184,27 +186,24 @@ class Session:
         if not space.settings.has_physics:
             space.place()
         elif space.bodies:
-            self._pass_on_pushes()
+            is_handled = self._pass_on_pushes() or space.grab.slot >= 0
             world.step()
-            contacts = world.sounding_contacts()
-            if is_last or len(contacts):  # when catching up, the loop needs only the latest places
-                space.edit(
-                    Step(
-                        step_s=self.step_s,
-                        motions=world.take_motions().tobytes(),
-                        contacts=contacts.tobytes(),
-                    )
-                )
+            contacts, self._untold_s = world.sounding_contacts(), self._untold_s + self.step_s
+            # When catching up, the loop needs only the latest places.
+            if len(contacts) or (is_last and (is_handled or self._untold_s >= _TELL_EVERY_S)):
+                motions, self._untold_s = world.take_motions().tobytes(), 0.0
+                space.edit(Step(step_s=self.step_s, motions=motions, contacts=contacts.tobytes()))
             report_collisions(space)
         space.subscriptions.steps.beat()
 
-    def _pass_on_pushes(self) -> None:
-        for slot, impulse_n_s, twist_n_m_s in zip(
-            *(each.tolist() for each in self.stage.solids.take_pushes()), strict=True
-        ):
+    def _pass_on_pushes(self) -> bool:
+        """Says whether the hand pushed anything."""
+        pushes = [each.tolist() for each in self.stage.solids.take_pushes()]
+        for slot, impulse_n_s, twist_n_m_s in zip(*pushes, strict=True):
             if body := self.space.slots.get(slot):
                 self.space.world.kick(slot, impulse_n_s, body.state.position_m, twist_n_m_s)
                 body.force_n = times(impulse_n_s, 1 / self.step_s)
+        return bool(pushes[0])
 
     def _report_ticks(self) -> None:
         space, loop = self.space, self.stage.loop

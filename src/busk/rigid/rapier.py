@@ -22,6 +22,10 @@ STICKING, RESTITUTION = 1000.0, 0.1
 _TOUCHING_M = 1e-4  # surfaces nearer than this are in contact; Rapier's own 2 cm is for games
 _SKIN_M = 5e-4  # of a mesh, since two triangles without thickness have no inside to be pushed out of
 _MESH_LOOKS_AHEAD_M = 0.1  # at most, along its path: a mesh that moves has no other guard against tunnelling
+_JOINT_ITERATIONS = 120  # more, for bodies with joints, which ODE solves exactly
+# Where the pinned Rapier keeps a saved body's pose and velocities. Asking for each in turn would take four
+# times as long as the step itself. A test compares the two.
+_SAVED_BYTES, _SAVED_COLUMNS = 120, np.array([10, 11, 12, 6, 7, 8, 9, 24, 25, 26, 27, 28, 29])
 _STILL = 1e-7  # m/s and rad/s. DIMPLE's bodies never sleep, so these do only when they are truly at rest
 
 
@@ -142,17 +146,14 @@ class Engine:
 
     def read(self, slots: Iterable[int]) -> Array:
         """A row for each: the position, the rotation, the centre of mass's velocity and the spin."""
-        numbers: list[float] = []
-        for b in map(self._bodies.__getitem__, slots):
-            numbers += (
-                b.translation.to_tuple() + b.rotation.to_tuple() + b.linvel.to_tuple() + b.angvel.to_tuple()
-            )
-        return np.array(numbers, np.float32).reshape(-1, 13)
+        saved = b"".join([self._bodies[slot].to_bytes()[:_SAVED_BYTES] for slot in slots])
+        return np.frombuffer(saved, "<f4").reshape(-1, _SAVED_BYTES // 4).take(_SAVED_COLUMNS, axis=1)
 
     def link(self, a: int, b: int | None, locked: Iterable[int], frames: tuple[Frame, Frame]) -> Link:
         """The two frames, one in each body, are held together along and about the `locked` AXES."""
         joint = rp.GenericJoint(rp.JointAxesMask(sum(1 << axis for axis in locked)))
         joint.contacts_enabled = False
+        self._bodies[a].additional_pgs_iterations = _JOINT_ITERATIONS
         link = self._world.impulse_joints.insert(self._handles[b], self._handles[a], joint)
         self.aim(link, frames)
         return link

@@ -103,7 +103,8 @@ class Body:
             self.space.world.set_parts(self.slot, self.hard_parts, self.friction, self.restitution)
             self._is_reshaped = False
         sounding = self.space.world.sounding
-        (sounding.add if self.solid.material or self.solid.model else sounding.discard)(self.slot)
+        is_heard = self.solid.material or self.solid.model or isinstance(self.shape, Sheet)  # or dented
+        (sounding.add if is_heard else sounding.discard)(self.slot)
         return PutSolid(slot=self.slot, name=self.name.encode(errors="replace").decode(), solid=self.solid)
 
     def remove(self) -> None:

@@ -117,6 +117,16 @@ _cursor(
 )
 
 
+_cursor(
+    added,
+    "/point",
+    "i",
+    "is_point_on_spheres",
+    "0 lets its radius count against spheres too, unlike DIMPLE's.",
+    bool,
+)
+
+
 @added.command("/world/cursor/audio", "f+", "A block of sound, from -1 to 1, to be felt.")
 def _shake(space: Space, *samples: float) -> None:
     space.shaker.feed(samples, space.settings.audio_rate_hz)

@@ -62,9 +62,8 @@ def load_instrument(space: Space, order: Order) -> tuple[PutInstrument, list[Pat
         paths.append(path if order.is_the_user_s else space.folders.allow(path))
         return paths[-1]
 
-    edit = put_instrument(
-        order.name, order.source, order.position_m, order.overrides, allow, dialect=order.dialect
-    )
+    source = allow(Path(order.source)) if Path(order.source).suffix else order.source
+    edit = put_instrument(order.name, source, order.position_m, order.overrides, allow, dialect=order.dialect)
     space.stage.instruments.warm(edit)
     return edit, paths
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from busk.core.errors import BuskError
 from busk.core.units import SAMPLE_RATE_HZ, Vector
-from busk.engine.live.edits import Cursor, Edit, Grab, Look, PutSolid, RemoveSolids, Step
+from busk.engine.live.edits import Cursor, Edit, Grab, Look, RemoveSolids, Step
 from busk.engine.live.stage import Stage
 from busk.live.devices import Rig
 from busk.live.dimple.complaints import Complaints
@@ -118,10 +118,7 @@ class Space:
         solid = Solid(
             parts=(Part(shape=shape),), mass_kg=1.0, inertia_kg_m2=(1, 0, 0, 0, 1, 0, 0, 0, 1), **fields
         )
-        try:
-            self.stage.solids.warm(PutSolid(slot=0, name="", solid=solid))
-        except BuskError as error:
-            raise BuskError(str(error).removeprefix('"": ')) from None
+        self.stage.solids.warm(solid)
 
     def insist(self, edit: Edit) -> None:
         """Apply an edit now, so that its refusal is the message's."""
