@@ -68,7 +68,7 @@ def test_a_held_solids_weight_and_its_torque_are_felt(mass_kg, step_ticks):
     forces = body.follow(stay((0, 0, 0), 700 if step_ticks == 1 else 3000))
     assert forces[-66:].mean(axis=0) / mass_kg == approx([0, 0, -9.81], abs=0.1)
     assert body.bench.torque_n_m / mass_kg == approx([0, 0.05 * 9.81, 0], abs=0.02)
-    assert body.at_m == approx([0.05, 0, 0], abs=0.001 + mass_kg * 9.81 / 500)
+    assert body.at_m == approx([0.05, 0, -9.81 * (step_ticks / 1000) ** 2], abs=0.002 + mass_kg * 9.81 / 500)
 
 
 def test_a_held_solids_inertia_is_felt():

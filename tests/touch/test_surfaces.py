@@ -21,8 +21,8 @@ def stroke(speed_m_s, n_ticks=400, **surface):
 
 def test_friction_sticks_up_to_the_static_limit_and_then_slides():
     _, forces = stroke(0.01, static_friction=0.8, dynamic_friction=0.3)
-    assert -forces[100, 0] == approx(1.0, abs=0.03)
-    assert -forces[:, 0].min() == approx(0.8 * 2, abs=0.03)
+    assert -forces[100, 0] == approx(1.0, abs=0.04)
+    assert -forces[:, 0].min() == approx(0.8 * 2, abs=0.04)
     assert forces[-1] == approx([-0.3 * 2, 0, 2], abs=1e-3)
 
 

@@ -74,6 +74,7 @@ class ModelFile(_Plain, frozen=True):
 
     name: str
     text: str
+    dialect: str = ""  # of a solid's `.mdl` file, where its text does not show that
 
 
 class Solid(_Plain, frozen=True):

@@ -1,6 +1,8 @@
 """The free objects of a live scene, as the hand feels them and the ear hears them."""
 
 from contextlib import suppress
+from functools import partial
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -10,11 +12,16 @@ from busk.core.kernels.bus import Bus
 from busk.core.units import Array
 from busk.engine.live.channels import Channels
 from busk.engine.live.edits import Cursor, Grab, Push, PutSolid, RemoveSolids, SolidEdit, Step
-from busk.rigid.solids import CONTACT, MOST_SOLIDS, MOTION, Solid
+from busk.rigid.solids import CONTACT, MOST_SOLIDS, MOTION, ModelFile, Solid
+from busk.rigid.sound.voices import Design, Voices
 from busk.rigid.touch.checks import check_numbers, check_slot
 from busk.rigid.touch.touch import Felt, Touch
 
+if TYPE_CHECKING:
+    from busk.rigid.sound.guest import Guest
+
 WILDEST = 1e9  # no number of a step is this great unless the rigid bodies have blown up
+_WHOLE = np.dtype((np.void, MOTION.itemsize))  # NumPy copies a record field by field
 
 
 class Solids:
@@ -23,12 +30,13 @@ class Solids:
         self.motions = np.zeros(MOST_SOLIDS, MOTION)  # as last stepped
         self.cursor, self.grab = Cursor(), Grab(slot=-1)
         self._bus, self._touch = bus, Touch(bus)
+        self._voices = Voices(bus, self._touch.world, partial(channels.take, "/solids"), _compile_model)
         self._exists = np.zeros(MOST_SOLIDS + 1, bool)  # the last stands for every slot that cannot be
         self._set_cursor(self.cursor)
 
     @property
     def cogs(self) -> list[Cog]:
-        return self._touch.cogs
+        return self._touch.cogs + self._voices.cogs
 
     def warm(self, edit: object) -> None:
         """Do the slow part of an edit, or of putting a Solid, ahead of time and on any thread."""
@@ -42,10 +50,12 @@ class Solids:
         if isinstance(edit, Step):
             check_numbers("A step's length", edit.step_s, least=0)
             motions, contacts = self._rows(edit.motions, MOTION, 1), self._rows(edit.contacts, CONTACT, 2)
-            self.motions[motions["slot"]] = motions
+            self.motions.view(_WHOLE)[motions["slot"]] = motions.view(_WHOLE)
             self._touch.step(edit.step_s, motions, contacts, batch)
         elif isinstance(edit, PutSolid):
-            self._touch.put(edit.slot, self._prepare(edit), batch)
+            felt, design = self._prepare(edit)
+            self._touch.put(edit.slot, felt, batch)
+            self._voices.put(edit.slot, edit.solid, design, batch)
             self.put[edit.slot], self._exists[edit.slot] = edit, True
         elif isinstance(edit, RemoveSolids):
             self._remove([slot for slot in dict.fromkeys(edit.slots) if slot in self.put], batch)
@@ -61,6 +71,7 @@ class Solids:
     def finish(self, batch: Batch) -> None:
         """After a batch's last edit."""
         self._touch.finish(batch)
+        self._voices.finish(batch)
 
     def take_pushes(self) -> tuple[Array, Array, Array]:
         """What the hand has done since the last call: slots, impulses, and those about their origins."""
@@ -74,10 +85,11 @@ class Solids:
         """By slot, each sheet's heights: (n_across, n_across), with y on the first axis."""
         return {slot: felt.webs[0].heights_m() for slot, felt in self._touch.felt.copy().items() if felt.webs}
 
-    def _prepare(self, edit: PutSolid) -> Felt:
+    def _prepare(self, edit: PutSolid) -> tuple[Felt, Design | None]:
         check_slot(edit.slot)
         try:
-            return self._touch.prepare(edit.solid)
+            felt = self._touch.prepare(edit.solid)
+            return felt, self._voices.prepare(edit.solid, felt.form)
         except BuskError as error:
             raise BuskError(f'"{edit.name}": {error}') from None
 
@@ -86,6 +98,7 @@ class Solids:
             self._grab(Grab(slot=-1))
         for slot in slots:
             del self.put[slot]
+            self._voices.put(slot, None, None, batch)
         self._exists[slots] = False
         self._touch.remove(slots, batch)
 
@@ -125,3 +138,9 @@ class Solids:
         check_numbers("The grab's stiffness, damping or feedback", *edit.dimple or (0,))
         self.grab = edit
         self._touch.grab(edit.slot, edit.dimple)
+
+
+def _compile_model(model: ModelFile) -> "Guest":
+    from busk.engine.live.solid_models import compile_model  # the compiler, which most scenes do not need
+
+    return compile_model(model)

@@ -49,6 +49,8 @@ class Touch:
         world["like_part"]["rotation"] = 0, 0, 0, 1
         self._solids, self._textures, self._told = (world[name][0] for name in ("solids", "textures", "told"))
         self._told_numbers = self._told.view(float).reshape(MOST_SOLIDS, -1)
+        self._settings_bytes, self._sent = world["settings"].view(np.uint8), b""
+        self._pushes, self._n_pushes = world["pushes"][0], world["proxy"]["n_pushed"]
         self._changed: dict[int, None] = {}
         self._n_births = self._n_told = self._n_pushed = 0
         self._taken, self._sheets = np.zeros((MOST_SOLIDS, 6)), np.zeros(0, np.int64)
@@ -122,7 +124,7 @@ class Touch:
         batch.put_rows(self._told, slots, np.zeros(1, TOLD))
         batch.put_rows(self._textures, slots, np.zeros(1, records.TEXTURE))
         batch.retire(gone)
-        self._taken[slots] = self.world["pushes"][0, slots]  # they are not for the next solid in that slot
+        self._taken[slots] = self._pushes[slots]  # they are not for the next solid in that slot
         self.settings["n_slots"] = max(self.felt, default=-1) + 1
 
     def step(self, step_s: float, motions: Array, contacts: Array, batch: Batch) -> None:
@@ -175,7 +177,9 @@ class Touch:
             )
             self.settings["sheets"], self.settings["n_sheets"] = self._sheets.ctypes.data, len(self._sheets)
         self._changed, self._has_new_probes, self._has_new_sheets = {}, False, False
-        batch.put(self.world["settings"], self.settings)
+        if (settings := self.settings.tobytes()) != self._sent:
+            batch.put(self._settings_bytes, np.frombuffer(settings, np.uint8))
+            self._sent = settings
 
     def _put_probes(self, batch: Batch) -> None:
         settings, probes = self.settings, np.array([((0, 0, 0), self._radius_m)], records.PROBE)
@@ -189,11 +193,11 @@ class Touch:
 
     def take_pushes(self) -> tuple[Array, Array, Array]:
         """The loop only ever adds, so what is missed in one call is found in the next."""
-        n_pushed = int(self.world["proxy"]["n_pushed"][0])
+        n_pushed = int(self._n_pushes[0])
         count, self._n_pushed = self.settings["n_slots"] * (n_pushed != self._n_pushed), n_pushed
         if not count:
             return np.zeros(0, int), np.zeros((0, 3)), np.zeros((0, 3))
-        sums = self.world["pushes"][0]
+        sums = self._pushes
         changed = set((np.flatnonzero(sums[:count] != self._taken[:count]) // 6).tolist())
         slots = np.array(sorted(changed & self.felt.keys()), int)
         now = sums[slots]

@@ -46,7 +46,7 @@ def product(a: Quaternion, b: Quaternion) -> Quaternion:
     """`b` and then `a`, at unit length."""
     u, v = (a[0], a[1], a[2]), (b[0], b[1], b[2])
     axis, w = along(along(cross(u, v), a[3], v), b[3], u), a[3] * b[3] - dot(u, v)
-    scale = 1 / math.sqrt(dot(axis, axis) + w * w)
+    scale = 1 / math.sqrt(dot(axis, axis) + w * w + TINY)
     return (scale * axis[0], scale * axis[1], scale * axis[2], scale * w)
 
 

@@ -1,0 +1,1 @@
+"""How solids sound: modes or a model, driven by the forces of their own contacts."""
