@@ -10,6 +10,9 @@ import { Loudspeaker } from "./live/sound";
 import { element, setPressed } from "./ui/dom";
 import { Viewer } from "./viewer/viewer";
 
+const WIDE_PX = 900;
+const HINT_PX = 44;
+
 class LivePage {
   private readonly canvas = element("view", HTMLCanvasElement);
   private readonly connection = new Connection(
@@ -41,11 +44,20 @@ class LivePage {
       dataset.frames = String(Number(dataset.frames ?? 0) + 1);
       dataset.things = String(scene.instruments.size + scene.solids.bodies.size);
     });
-    const controls = element("controls", HTMLElement);
-    const observer = new ResizeObserver(() => viewer.resize(element("bar", HTMLElement).offsetHeight));
-    for (const node of [controls, this.canvas]) observer.observe(node);
+    this.followLayout();
     this.connectControls();
     this.connection.open();
+  }
+
+  /** On a narrow screen the open panel lies over the picture, which keeps its size. */
+  private followLayout(): void {
+    const [bar, panel] = [element("bar", HTMLElement), element("panel", HTMLDetailsElement)];
+    const observer = new ResizeObserver(() => {
+      const isBeside = panel.open && this.canvas.clientWidth >= WIDE_PX;
+      this.viewer.resize(bar.offsetHeight + HINT_PX, isBeside ? panel.offsetWidth : 0);
+    });
+    panel.open = this.canvas.clientWidth >= WIDE_PX;
+    for (const node of [bar, panel, this.canvas]) observer.observe(node);
   }
 
   private connectControls(): void {

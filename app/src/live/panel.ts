@@ -18,7 +18,6 @@ export class Panel {
     this.force.onclick = () =>
       send({ type: "force", is_on: this.force.getAttribute("aria-pressed") !== "true" });
     this.tool.onchange = () => send({ type: "hold", name: this.tool.value });
-    element("panel", HTMLDetailsElement).open = matchMedia("(min-width: 900px)").matches;
   }
 
   /** With no status, the server has gone. */

@@ -20,7 +20,7 @@ export class CameraRig {
   private readonly subject = new THREE.Vector3();
   private scale = 1;
   private fovDeg = FOV_DEG;
-  private size = { width: 1, height: 1, covered: 0 };
+  private size = { width: 1, height: 1, covered: 0, aside: 0 };
 
   constructor(
     canvas: HTMLCanvasElement,
@@ -56,9 +56,9 @@ export class CameraRig {
     this.camera.far = FAR_M * scale;
   }
 
-  /** `covered` is the height hidden by controls at the bottom; the picture centres on what is left. */
-  resize(width: number, height: number, covered: number): void {
-    this.size = { width, height, covered };
+  /** Controls hide the bottom `covered` and the right `aside`; the picture centres on what is left. */
+  resize(width: number, height: number, covered: number, aside: number): void {
+    this.size = { width, height, covered, aside };
     this.project();
   }
 
@@ -113,20 +113,20 @@ export class CameraRig {
 
   /** The field of view is that of the shorter side, so that an upright phone sees as much as a desktop. */
   private project(): void {
-    const { width, height, covered } = this.size;
+    const { width, height, covered, aside } = this.size;
     const slope = (Math.tan(THREE.MathUtils.degToRad(this.fovDeg / 2)) * (height + covered)) / this.shortSide;
     this.camera.fov = 2 * THREE.MathUtils.radToDeg(Math.atan(slope));
-    this.camera.setViewOffset(width, height + covered, 0, covered, width, height);
+    this.camera.setViewOffset(width + aside, height + covered, aside, covered, width, height);
   }
 
   private get shortSide(): number {
-    return Math.max(1, Math.min(this.size.width, this.size.height - this.size.covered));
+    return Math.max(1, Math.min(this.size.width - this.size.aside, this.size.height - this.size.covered));
   }
 
   /** The tangents of half the angles that the uncovered picture spans, less a margin. */
   private get halfSlopes(): THREE.Vector2 {
-    const { width, height, covered } = this.size;
+    const { width, height, covered, aside } = this.size;
     const perPixel = (0.9 * Math.tan(THREE.MathUtils.degToRad(FOV_DEG / 2))) / this.shortSide;
-    return new THREE.Vector2(width, Math.max(1, height - covered)).multiplyScalar(perPixel);
+    return new THREE.Vector2(width - aside, Math.max(1, height - covered)).multiplyScalar(perPixel);
   }
 }

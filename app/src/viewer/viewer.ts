@@ -77,11 +77,11 @@ export class Viewer extends EventTarget {
     this.invalidate();
   }
 
-  /** Fits the picture to the canvas, of which the bottom `coveredPx` lie behind controls. */
-  resize(coveredPx = 0): void {
+  /** Fits the picture to the canvas, of which the bottom `coveredPx` and the right `asidePx` are behind controls. */
+  resize(coveredPx = 0, asidePx = 0): void {
     const [width, height] = [Math.max(1, this.canvas.clientWidth), Math.max(1, this.canvas.clientHeight)];
     this.renderer.setSize(width, height, false);
-    this.rig.resize(width, height, coveredPx);
+    this.rig.resize(width, height, coveredPx, asidePx);
     this.jumps = true;
     this.invalidate();
   }
