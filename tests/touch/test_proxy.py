@@ -29,6 +29,12 @@ def test_force_is_depth_times_the_stiffness_that_the_device_allows(most, force_n
     assert bench.solids.proxy_m() == approx([0, 0, 0.01], abs=1e-7)
 
 
+def test_a_hand_that_was_there_first_is_not_held_behind_a_new_wall():
+    bench = Bench()
+    bench.follow(stay((0, 0, 0.2)))
+    assert not bench.put(0, THIN["box"], (0, 0, 0.1)).follow(stay((0, 0, 0.2))).any()
+
+
 def test_a_corner_of_a_compound_pushes_three_ways():
     walls = tuple(Part(Box(tuple(1 - 0.9 * way)), tuple(-0.05 * way)) for way in np.eye(3))
     forces = (
@@ -60,10 +66,10 @@ def test_a_fine_bowl_feels_like_the_sphere_that_it_is_cut_from():
 def test_no_hand_is_quick_enough_to_pass_a_thin_wall(wall, radius_m):
     bench = Bench(Cursor(radius_m)).put(0, THIN[wall])
     bench.follow(stay((0, 0, 0.05), 2))
-    for at_m in np.random.default_rng(0).uniform(-0.07, 0.07, (200, 3)):
+    for at_m in np.random.default_rng(0).uniform(-0.2, 0.2, (200, 3)):
         bench.follow([at_m])
         assert bench.solids.proxy_m()[2] > 0
-    assert bench.follow(stay((0, 0, -0.05), 40))[-1, 2] == approx(50 + 1000 * radius_m, abs=0.4)
+    assert bench.follow(stay((0, 0, -0.05), 80))[-1, 2] == approx(50 + 1000 * radius_m, abs=0.4)
 
 
 @pytest.mark.parametrize("wall", THIN)

@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
-from feeling import FLOOR, UNDER, Bench, FreeBody, line, stay
+from feeling import FLOOR, UNDER, Bench, FreeBody, landscape, line, stay
 from pytest import approx
 from scipy.spatial.transform import Rotation
 
 from busk.core.kernels.bus import GRAIN
-from busk.engine.live.edits import Grab, RemoveSolids, Step
+from busk.engine.live.edits import Grab, Limits, RemoveSolids, Step
 from busk.rigid.solids import Box, Noise, Sphere
 
 CUBE, STICK = Box((0.1, 0.1, 0.1)), Box((0.4, 0.01, 0.01))
@@ -107,3 +107,27 @@ def test_a_stick_slides_across_a_textured_edge_and_levers_the_hand():
     forces = body.follow(line((0, 0, 0.0025), (0.1, 0.1, 0.0025), 200), stay((0.1, 0.1, 0.0025), 500))
     assert forces[50:, 2].min() > 1.5 and len(bench.events(GRAIN)) > 4
     assert bench.torque_n_m[1] == approx(-0.1 * forces[-1, 2], rel=0.05)
+
+
+@pytest.mark.parametrize(("mass_kg", "step_ticks"), [(0.001, 10), (0.1, 1), (0.1, 10), (2, 1), (2, 33)])
+def test_a_limp_hand_and_what_it_holds_come_to_rest(mass_kg, step_ticks):
+    bench = Bench(Limits(5000, 30))
+    body, x_m, speed, forces = held(CUBE, (0, 0, 0), mass_kg, step_ticks, bench=bench), 0.0, 0.5, []
+    for tick in range(1, 1500):
+        forces.append(bench.follow([(x_m, 0, 0)])[0, 0])
+        speed += (forces[-1] - 1.0 * speed) / 0.1 * 1e-3
+        x_m += speed * 1e-3
+        if tick % step_ticks == 0:
+            body.step()
+    assert np.ptp(forces[-300:]) < 0.02 * np.ptp(forces) and body.fastest_m_s < 0.6
+
+
+def test_a_held_box_cannot_be_forced_through_a_thin_mesh():
+    bench, rng = Bench().put(1, landscape(4, lambda x, y: 0 * x, 1.0)), np.random.default_rng(0)
+    body = held(CUBE, (0, 0, 0.1), 0.1, hand_m=(0, 0, 0.1), bench=bench)
+    for angle_rad in np.linspace(0, 3, 300):
+        body.follow(
+            [rng.uniform(-0.1, 0.1, 3)],
+            rotation=Rotation.from_rotvec(angle_rad * np.array([0.6, 0.8, 0])).as_quat(),
+        )
+        assert bench.solids.proxy_m()[2] > 0.05

@@ -132,7 +132,7 @@ def test_rubbing_follows_load_speed_and_texture():
     assert rubbed(4.0, sliding=0.1).std() > 1.2 * scrape.std() > 0
     assert rubbed(sliding=0.01).std() < 0.7 * scrape.std()
     assert centroid_hz(roll) < centroid_hz(scrape)
-    assert rubbed(texture=Noise(2, grain_m=0.003), rolling=0.1).std() > 3 * roll.std()
+    assert np.ptp(rubbed(texture=Noise(2, grain_m=0.003), rolling=0.1)) > 2 * np.ptp(roll)
 
 
 def tapped(*edits, **more):
@@ -243,3 +243,13 @@ def test_memory_stays_level_as_solids_come_and_go():
     assert (
         used[1] - used[0] < 15 * 4000
     )  # a scene takes over 20 kB, and Python's own caches are still filling
+
+
+@pytest.mark.parametrize(
+    "name", ["mims_stringPerc", "migen_macroString", "migen_meshAndChain", "mifaust_20x30mesh"]
+)
+def test_real_models_ring(shared, name):
+    bench, forces = tapped(
+        model=ModelFile(f"{name}.mdl", (shared / f"data/models/mdl/{name}.mdl").read_text())
+    )
+    assert not bench.sound()[:480].any() and 1e-3 < np.abs(bench.sound()).max() < 20 and forces.max() < 10

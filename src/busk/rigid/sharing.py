@@ -24,6 +24,6 @@ class Shared(Generic[Key, Thing]):
         if thing is None:
             thing = self._make(key)  # not under the lock, which would hold up those who want something else
             with self._lock:
-                self._made[key] = thing
+                thing = self._made.setdefault(key, thing)  # another thread may have been quicker
                 self._kept.append(thing)
         return thing

@@ -36,7 +36,7 @@ class Solids:
 
     @property
     def cogs(self) -> list[Cog]:
-        return self._touch.cogs + self._voices.cogs
+        return self._touch.cogs.turned() + self._voices.cogs
 
     def warm(self, edit: object) -> None:
         """Do the slow part of an edit, or of putting a Solid, ahead of time and on any thread."""
@@ -44,7 +44,7 @@ class Solids:
             with suppress(BuskError):  # it is refused when it is made
                 self._prepare(PutSolid(0, "", edit) if isinstance(edit, Solid) else edit)
         elif isinstance(edit, Grab) and edit.slot >= 0 and not edit.dimple:
-            self._touch.cog("grip")
+            self._touch.cogs.get("grip")
 
     def make(self, edit: SolidEdit, batch: Batch) -> None:
         if isinstance(edit, Step):
@@ -83,7 +83,7 @@ class Solids:
 
     def dents_m(self) -> dict[int, Array]:
         """By slot, each sheet's heights: (n_across, n_across), with y on the first axis."""
-        return {slot: felt.webs[0].heights_m() for slot, felt in self._touch.felt.copy().items() if felt.webs}
+        return {slot: web.heights_m() for slot, web in self._touch.webs.items()}
 
     def _prepare(self, edit: PutSolid) -> tuple[Felt, Design | None]:
         check_slot(edit.slot)

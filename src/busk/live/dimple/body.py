@@ -83,7 +83,12 @@ class Body:
 
     def set_surface(self, friction: float, restitution: float) -> None:
         self.friction, self.restitution = friction, restitution
-        self.space.world.engine.set_surface(self.slot, friction, restitution)
+        self.space.world.engine.set_surface(self.slot, self._friction_now(), restitution)
+
+    def _friction_now(self) -> float:
+        """A firmly held tool has its friction from the loop. With that of the bodies too, it would jam."""
+        grab = self.space.grab
+        return 0.0 if grab.slot == self.slot and grab.dimple is None else self.friction
 
     def unpark(self) -> None:
         if self.is_parked:
@@ -100,7 +105,7 @@ class Body:
 
     def settled(self) -> PutSolid:
         if self._is_reshaped:
-            self.space.world.set_parts(self.slot, self.hard_parts, self.friction, self.restitution)
+            self.space.world.set_parts(self.slot, self.hard_parts, self._friction_now(), self.restitution)
             self._is_reshaped = False
         sounding = self.space.world.sounding
         is_heard = self.solid.material or self.solid.model or isinstance(self.shape, Sheet)  # or dented

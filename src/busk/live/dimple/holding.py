@@ -34,5 +34,7 @@ def _law(space: Space) -> tuple[float, float, float]:
 
 
 def _set(space: Space, grab: Grab) -> None:
-    space.grab = grab
+    old, space.grab = space.grab, grab
+    for body in filter(None, map(space.slots.get, (old.slot, grab.slot))):
+        body.set_surface(body.friction, body.restitution)
     space.edit(grab)

@@ -1,21 +1,21 @@
 """The solids of a live scene as the hand feels them: Python's side of the loop's WORLD."""
 
-import threading
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
-from busk.core.cog import Batch, Cog
+from busk.core.cog import Batch
 from busk.core.kernels.bus import Bus
 from busk.core.units import Array, Vector
 from busk.rigid.sharing import Shared
 from busk.rigid.solids import MOST_SOLIDS, Sheet, Solid
 from busk.rigid.touch import checks
+from busk.rigid.touch.cogs import Cogs
 from busk.rigid.touch.forms import Form, Layout, layout_of
-from busk.rigid.touch.kernels import cursor, grip, meshes, records, sheets, textures, touch
+from busk.rigid.touch.kernels import records
 from busk.rigid.touch.kernels.records import DIMPLE, FIRM, FREE, MESH, N_CONTACTS, SHEET, SPHERE, TOLD
 from busk.rigid.touch.relief import NO_RELIEF, Relief, relief_of
+from busk.rigid.touch.resting import Resting
 from busk.rigid.touch.tree import Tree
 from busk.rigid.touch.web import Web
 
@@ -26,7 +26,6 @@ _LAWS = {
     "stribeck": records.STRIBECK,
     "bow": records.BOW,
 }
-_TURNED = "cursor", "touch", "textures", "grip", "sheets"  # in this order
 
 
 class Felt(NamedTuple):
@@ -44,6 +43,7 @@ class Touch:
     def __init__(self, bus: Bus) -> None:
         self.world = world = np.zeros(1, records.WORLD)
         self.settings = np.zeros(1, records.SETTINGS)[0]  # as the loop will have them
+        self.cogs, self._resting = Cogs(bus, world), Resting()
         self.felt: dict[int, Felt] = {}
         world["settings"]["held"] = self.settings["held"] = -1
         world["like_part"]["rotation"] = 0, 0, 0, 1
@@ -54,45 +54,11 @@ class Touch:
         self._changed: dict[int, None] = {}
         self._n_births = self._n_told = self._n_pushed = 0
         self._taken, self._sheets = np.zeros((MOST_SOLIDS, 6)), np.zeros(0, np.int64)
-        self._radius_m, self._is_point_on_spheres, self._has_new_probes, self._has_new_sheets = (
-            0.01,
-            True,
-            True,
-            False,
-        )
+        self._radius_m, self._is_point_on_spheres = LEAST_RADIUS_M, True
+        self._has_new_probes, self._has_new_sheets = True, False
+        self.webs: dict[int, Web] = {}  # each solid's first; it is replaced whole, so any thread may read it
         trees = Shared(Tree)
         self._forms = Shared(lambda layout: Form(_checked(layout), trees))
-        like_web = np.zeros(1, sheets.WEB)
-        self._recipes: dict[str, Callable[[], Cog]] = {
-            "cursor": lambda: Cog(
-                cursor.bind_cursor, bus.hand, world["settings"], np.zeros(1, cursor.CURSOR)
-            ),
-            "touch": lambda: Cog(touch.bind_touch, bus, world),
-            "textures": lambda: Cog(textures.bind_textures, bus, world, np.zeros(1, textures.STROKE)),
-            "grip": lambda: Cog(grip.bind_grip, bus.hand, world, np.zeros(1, grip.GRIP)),
-            "sheets": lambda: Cog(
-                sheets.bind_sheets, world, like_web, np.zeros(sheets.MOST_LOADS, sheets.LOAD)
-            ),
-            "mesh query": lambda: Cog(
-                meshes.bind_mesh_query, world["query"], np.zeros(meshes.MOST_DEPTH, np.int64)
-            ),
-            "sheet query": lambda: Cog(sheets.bind_sheet_query, world["query"], like_web),
-        }
-        self._made: dict[str, Cog] = {}
-        self._used, self._lock = {"cursor"}, threading.Lock()
-
-    @property
-    def cogs(self) -> list[Cog]:
-        """Those that an edit has needed. What has only been warmed changes nothing."""
-        return [self.cog(name) for name in _TURNED if name in self._used]
-
-    def cog(self, name: str) -> Cog:
-        """It is compiled when first wanted, on any thread."""
-        if name not in self._made:
-            with self._lock:
-                if name not in self._made:
-                    self._made[name] = self._recipes[name]()
-        return self._made[name]
 
     def prepare(self, solid: Solid) -> Felt:
         """All that is slow or can be refused. Any thread may call this, and it changes nothing."""
@@ -102,7 +68,7 @@ class Touch:
         if solid.inertia_kg_m2 is None:
             checks.check_numbers("its inertia", *form.inertia_m2)
         for name in _needs(felt):
-            self.cog(name)
+            self.cogs.get(name)
         return felt
 
     def put(self, slot: int, felt: Felt, batch: Batch) -> None:
@@ -110,7 +76,7 @@ class Touch:
         self._n_births += old is None
         parts, webs = (old.parts, old.webs) if old and old.form is felt.form else _with_webs(slot, felt)
         self.felt[slot] = Felt(*felt[:3], old.birth if old else self._n_births, parts, webs)
-        self._used.update(_needs(felt))
+        self.cogs.used.update(_needs(felt))
         self._has_new_sheets |= webs != (old.webs if old else ())
         self._has_new_probes |= slot == self.settings["held"]
         if felt.relief is not NO_RELIEF or (old and old.relief is not NO_RELIEF):
@@ -124,16 +90,18 @@ class Touch:
         batch.put_rows(self._told, slots, np.zeros(1, TOLD))
         batch.put_rows(self._textures, slots, np.zeros(1, records.TEXTURE))
         batch.retire(gone)
+        self._resting.disturb(slots)
         self._taken[slots] = self._pushes[slots]  # they are not for the next solid in that slot
         self.settings["n_slots"] = max(self.felt, default=-1) + 1
 
     def step(self, step_s: float, motions: Array, contacts: Array, batch: Batch) -> None:
         """`motions` and `contacts` are of solids that exist."""
         settings, self._n_told = self.settings, self._n_told + 1
+        self._resting.disturb(motions["slot"])
         if step_s > 0:
             settings["step_s"], settings["first_contact"] = step_s, settings["n_contacts"]
             settings["n_steps"] += 1
-            self._add_contacts(contacts[: N_CONTACTS // 2], batch)
+            self._add_contacts(self._resting.with_sleepers(contacts, self.webs)[: N_CONTACTS // 2], batch)
         if len(motions):
             told = np.empty((len(motions), self._told_numbers.shape[1]))
             told[:, 0], told[:, -1] = self._n_told, settings["n_steps"]
@@ -157,7 +125,7 @@ class Touch:
         settings["dimple"] = np.abs(dimple or 0.0)
         settings["n_grabs"] += 1
         if settings["grip"] == FIRM:
-            self._used.add("grip")
+            self.cogs.used.add("grip")
 
     def finish(self, batch: Batch) -> None:
         if slots := [slot for slot in self._changed if slot in self.felt]:
@@ -166,20 +134,23 @@ class Touch:
             )
             self.settings["n_slots"] = max(self.settings["n_slots"], max(slots) + 1)
             for kind, name in (MESH, "mesh query"), (SHEET, "sheet query"):
-                if name in self._used:
-                    self.settings["routines"][kind] = self.cog(name).code, self.cog(name).parcel
+                if name in self.cogs.used:
+                    self.settings["routines"][kind] = self.cogs.get(name).code, self.cogs.get(name).parcel
         if self._has_new_probes:
             self._put_probes(batch)
         if self._has_new_sheets:
-            batch.retire(self._sheets)
-            self._sheets = np.array(
-                [web.header.ctypes.data for felt in self.felt.values() for web in felt.webs], np.int64
-            )
-            self.settings["sheets"], self.settings["n_sheets"] = self._sheets.ctypes.data, len(self._sheets)
+            self._list_sheets(batch)
         self._changed, self._has_new_probes, self._has_new_sheets = {}, False, False
         if (settings := self.settings.tobytes()) != self._sent:
             batch.put(self._settings_bytes, np.frombuffer(settings, np.uint8))
             self._sent = settings
+
+    def _list_sheets(self, batch: Batch) -> None:
+        batch.retire(self._sheets)
+        self.webs = {slot: felt.webs[0] for slot, felt in self.felt.items() if felt.webs}
+        addresses = [web.header.ctypes.data for slot in self.webs for web in self.felt[slot].webs]
+        self._sheets = np.array(addresses, np.int64)
+        self.settings["sheets"], self.settings["n_sheets"] = self._sheets.ctypes.data, len(addresses)
 
     def _put_probes(self, batch: Batch) -> None:
         settings, probes = self.settings, np.array([((0, 0, 0), self._radius_m)], records.PROBE)

@@ -49,7 +49,7 @@ def shares(world: Record, tick: int, touch: Record) -> tuple[float, float]:
     yielding_m_s = -dot(velocity_at(body, vec(touch.place_m)), vec(touch.normal))
     if abs(yielding_m_s) > given * whole_n * wait_s / mass_kg / 4:
         body.backing = max(body.backing - TICK_S / wait_s, 0.0)
-    elif (tick - body.landed_tick) * TICK_S > 1.5 * wait_s:
+    elif (tick - body.landed_tick) * TICK_S > 2.5 * wait_s:
         body.backing = min(body.backing + TICK_S / (2 * wait_s), 1.0)
     return given + body.backing * (1 - given), given
 

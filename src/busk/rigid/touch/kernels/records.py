@@ -158,6 +158,7 @@ PROXY = record(
     ("rotation_after", "f8", 4),
     ("grip_m", "f8", 3),  # where the tool is held, in its frame
     ("grip_rotation", "f8", 4),  # of the tool, in the hand's frame
+    ("is_present", "?"),
     ("tool", "i8"),  # its slot, plus one
     ("n_grabs", "i8"),
     ("n_steps", "i8"),

@@ -24,8 +24,10 @@ def bind_touch(parcel: int, arguments: tuple[Bus, Array]) -> int:
 def _touch(tick: int, bus: Bus, worlds: Array) -> None:
     world, hand = worlds[0], bus.hand[0]
     settings, proxy, hand_m = world.settings, world.proxy, vec(hand.position_m)
-    world.query.epoch += 2 if hand.has_jumped or proxy.n_grabs != settings.n_grabs else 1
-    if not hand.is_present or not settings.n_probes or (hand.has_jumped and not proxy.tool):
+    # Only a hand that was absent can appear behind a wall. One that jumps is merely very quick.
+    has_arrived, proxy.is_present = not proxy.is_present, hand.is_present
+    world.query.epoch += 2 if has_arrived or proxy.n_grabs != settings.n_grabs else 1
+    if not hand.is_present or not settings.n_probes or has_arrived:
         put(proxy.position_m, hand_m)
         proxy.n_touching = 0
     size_m = world.solids[proxy.tool - 1].reach_m + length(vec(proxy.grip_m)) if proxy.tool else 0.0
@@ -40,7 +42,7 @@ def _touch(tick: int, bus: Bus, worlds: Array) -> None:
     is_awake = hand.is_present and settings.n_probes and (proxy.tool or settings.grip != FIRM)
     anchor_m, proxy.n_planes = stuck_m(world), 0
     if is_awake and proxy.n_near:
-        proxy.travel_m *= not hand.has_jumped
+        proxy.travel_m *= not has_arrived
         glide(world, along(hand_m, 1.0, drag_m(world, hand, anchor_m)))
     else:
         put(proxy.position_m, hand_m)
