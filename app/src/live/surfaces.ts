@@ -3,6 +3,7 @@ import * as THREE from "three";
 import type { MeshAsset, Part, PictureAsset } from "./messages";
 
 const ROUGHNESS = 0.45;
+const squares = ruled(16);
 
 /** Each but a mesh is 1 across. */
 export function geometryOf({ shape, n_across = 2 }: Part, asset?: MeshAsset): THREE.BufferGeometry {
@@ -40,6 +41,7 @@ export function indicesOf({ buffer, byteOffset, length }: Int32Array): THREE.Buf
 
 export function materialOf({ shape }: Part, map: THREE.Texture | null, grainM: number): THREE.Material {
   const material = new THREE.MeshStandardMaterial({ roughness: ROUGHNESS, map });
+  if (shape === "sheet") material.map ??= squares;
   material.flatShading = typeof shape === "number";
   if (shape !== "box" && shape !== "sphere") material.side = THREE.DoubleSide;
   if (grainM > 0) mottle(material, grainM);
@@ -67,19 +69,33 @@ export function textureOf({ picture, heights, n_columns }: PictureAsset, changed
   return texture;
 }
 
+/** Lines in both directions, without which a shallow dent is hard to see. */
+function ruled(count: number): THREE.Texture {
+  const side = 16;
+  const isLine = (byte: number) => byte < 4 * side || byte % (4 * side) < 4;
+  const pixels = Uint8Array.from({ length: 4 * side * side }, (_, byte) => (isLine(byte) ? 90 : 255));
+  const texture = new THREE.DataTexture(pixels, side, side);
+  texture.repeat.setScalar(count);
+  texture.wrapS = texture.wrapT = THREE.RepeatWrapping;
+  [texture.magFilter, texture.minFilter] = [THREE.LinearFilter, THREE.LinearMipmapLinearFilter];
+  return Object.assign(texture, { generateMipmaps: true, anisotropy: 4, needsUpdate: true });
+}
+
 /** Shows that a surface has a generated texture, and how coarse. These are not the grains that are felt. */
 function mottle(material: THREE.Material, grainM: number): void {
   material.customProgramCacheKey = () => "mottled";
   material.onBeforeCompile = (shader) => {
     shader.uniforms.grainM = { value: grainM };
-    shader.vertexShader = `uniform float grainM; varying vec3 grains; ${shader.vertexShader}`.replace(
+    shader.vertexShader = `uniform float grainM; varying vec3 grains;\n${shader.vertexShader}`.replace(
       "#include <begin_vertex>",
-      `$& grains = 0.37 + position / grainM
+      `$&
+      grains = 0.37 + position / grainM
         * vec3(length(instanceMatrix[0]), length(instanceMatrix[1]), length(instanceMatrix[2]));`,
     );
-    shader.fragmentShader = `varying vec3 grains; ${shader.fragmentShader}`.replace(
+    shader.fragmentShader = `varying vec3 grains;\n${shader.fragmentShader}`.replace(
       "#include <color_fragment>",
-      `$& float height = 0.0;
+      `$&
+      float height = 0.0;
       for (int n = 0; n < 8; n++) {
         vec3 corner = vec3(n & 1, (n >> 1) & 1, n >> 2);
         vec3 share = smoothstep(0.0, 1.0, 1.0 - abs(fract(grains) - corner));

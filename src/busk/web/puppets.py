@@ -53,7 +53,7 @@ class Puppet:
 
     @property
     def is_current(self) -> bool:
-        return self.revision == self.instrument.looks_revision
+        return self.revision == self.instrument.looks_revision and self._look is self.instrument.look
 
     def frame(self) -> list[Array] | None:
         """The poses, the driven nodes' shares, and each figure's dots. None if the instrument has changed."""
