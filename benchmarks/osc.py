@@ -64,6 +64,8 @@ def bodies(options):
     for n_bodies, rate_hz in (100, 1000), (500, 100):
         with serving("--rate", rate_hz) as remote:
             remote.send(room(n_bodies))
+            remote.get("/status/objects")
+            time.sleep(0.5)  # for it to make up the steps that building the room delayed
             [first], began_s, busy_s = remote.get("/status/steps"), time.perf_counter(), _cpu_s(remote)
             while time.perf_counter() < began_s + options.seconds:
                 time.sleep(0.1)
@@ -71,7 +73,8 @@ def bodies(options):
             took_s = time.perf_counter() - began_s
             print(
                 f"{n_bodies} bodies at {rate_hz} Hz: {(last - first) / took_s:.1f} steps a second, "
-                f"{remote.get('/status/skipped')[0]} skipped, {(_cpu_s(remote) - busy_s) / took_s:.0%} of a core"
+                f"{remote.get('/status/skipped')[0]} skipped, "
+                f"{(_cpu_s(remote) - busy_s) / took_s:.0%} of a core"
             )
 
 
@@ -96,12 +99,13 @@ def flood(options):
         n_handled = remote.get("/status/messages")[0] - first - 1
         print(
             f"{n_handled} of {n_sent} messages at 10,000 a second; the last was answered after "
-            f"{time.perf_counter() - began_s - took_s:.3f} s; {(_cpu_s(remote) - busy_s) / took_s:.0%} of a core"
+            f"{time.perf_counter() - began_s - took_s:.3f} s; "
+            f"{(_cpu_s(remote) - busy_s) / took_s:.0%} of a core"
         )
 
 
 def churn(options):
-    """Every tenth of a second, new names are made, joined, watched and destroyed. Every second, all is cleared."""
+    """Every tenth of a second, new names are made, joined, watched and destroyed. Every second, all go."""
     patch, rng, sizes_mb = Patch("/world/gravity 0 0 -1; /world/collide 1"), random.Random(0), []
     for turn in range(n_turns := round(10 * options.churn_seconds)):
         lines = ["/world/clear"] * (turn % 10 == 0)

@@ -19,7 +19,7 @@ from busk.live.dimple.files import Folders
 from busk.live.dimple.gate import Gate
 from busk.live.dimple.hand import release_device
 from busk.live.dimple.instruments import report_failures
-from busk.live.dimple.reports import report_collisions, report_event
+from busk.live.dimple.reports import report_collisions, report_crowding, report_event
 from busk.live.dimple.space import Space
 from busk.live.osc.codec import AT_ONCE, Message, decode, encode
 from busk.live.osc.listener import Inbox
@@ -194,6 +194,7 @@ class Session:
                 motions, self._untold_s = world.take_motions().tobytes(), 0.0
                 space.edit(Step(step_s=self.step_s, motions=motions, contacts=contacts.tobytes()))
             report_collisions(space)
+            report_crowding(space)
         space.subscriptions.steps.beat()
 
     def _pass_on_pushes(self) -> bool:

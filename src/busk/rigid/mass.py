@@ -8,7 +8,7 @@ import numpy as np
 
 from busk.core.pose import Pose
 from busk.core.units import Array, Vector
-from busk.rigid.meshes import arrays_of
+from busk.rigid.meshes import arrays_of, sides_of
 from busk.rigid.solids import Box, Quaternion, Shape, Sheet, Sphere, TriangleMesh
 
 SHEET_THICKNESS_M = 0.004  # to other bodies, a sheet is a flat slab of this thickness
@@ -35,6 +35,13 @@ def bulk_of(shape: Shape) -> Bulk:
 
 def slab_m(shape: Box | Sheet) -> Vector:
     return shape.size_m if isinstance(shape, Box) else (*shape.size_m, SHEET_THICKNESS_M)
+
+
+def thickness_m(shape: Shape) -> float:
+    """The least side of its bounding box, or for a flat mesh, its wall."""
+    if isinstance(shape, TriangleMesh):
+        return max(min(sides_m := sides_of(shape)), _WALL_SHARE * max(sides_m))
+    return 2 * shape.radius_m if isinstance(shape, Sphere) else min(slab_m(shape))
 
 
 def joint_bulk(

@@ -1,6 +1,5 @@
 """Meshes from users' files."""
 
-import re
 import struct
 import subprocess
 import sys
@@ -10,14 +9,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from busk.core.errors import BuskError
-from busk.core.text import decode, read_bytes
+from busk.core.text import read_bytes
 from busk.core.units import Array, Vector
 from busk.rigid.solids import TriangleMesh
 
 SUFFIXES = (".obj", ".3ds", ".stl")
 MOST_TRIANGLES = 1_000_000
 _LIMIT_MB, _PATIENCE_S = 512, 120  # a million triangles take 260 MB as a text .stl
-_NOT_GEOMETRY = re.compile(r"^(?![ \t]*(?:v|vt|vn|f)[ \t]).*\n?", re.MULTILINE)
 
 
 def mesh_of(vertices_m: ArrayLike, triangles: ArrayLike) -> TriangleMesh:
@@ -42,8 +40,6 @@ def read_mesh(path: Path) -> TriangleMesh:
     if (suffix := path.suffix.lower()) not in SUFFIXES:
         raise BuskError(f"{path.name}: this is not a mesh that busk reads. Use {', '.join(SUFFIXES)}.")
     data = read_bytes(path, limit_mb=_LIMIT_MB)
-    if suffix == ".obj":  # without its materials, which could name any other file
-        data = _NOT_GEOMETRY.sub("", decode(data).replace("\\\n", " ")).encode()
     _check_count(path, _least_triangles(data, suffix))
     vertices, triangles = _run_reader(path, data, suffix)
     _check_count(path, len(triangles))
@@ -84,7 +80,7 @@ def _check_count(path: Path, n_triangles: int) -> None:
 
 
 def _run_reader(path: Path, data: bytes, suffix: str) -> tuple[Array, Array]:
-    command = [sys.executable, "-P", str(Path(__file__).with_name("mesh_reader.py")), suffix]
+    command = [sys.executable, "-P", "-m", "busk.rigid.mesh_reader", suffix]
     try:
         output = subprocess.run(
             command, input=data, capture_output=True, timeout=_PATIENCE_S, check=True

@@ -50,8 +50,10 @@ class Engine:
         self._world.set_num_threads(1)
         tuning = self._world.integration_parameters
         # With no substeps, a step is ODE's: the velocity first, then the position with the new velocity.
-        tuning.dt, tuning.num_solver_iterations, tuning.num_internal_pgs_iterations = step_s, 1, 8
-        tuning.num_internal_stabilization_iterations = 2
+        tuning.dt, tuning.num_solver_iterations = step_s, 1
+        # Each step starts from the last one's answer, so short ones need fewer passes.
+        tuning.num_internal_pgs_iterations = min(max(round(800 * step_s), 2), 8)
+        tuning.num_internal_stabilization_iterations = 1 + (step_s > 0.002)
         tuning.normalized_prediction_distance = tuning.normalized_allowed_linear_error = _TOUCHING_M
         tuning.contact_recycling, tuning.friction_in_bias_pass, tuning.warmstart_joints = False, True, True
         self._handles: dict[int | None, rp.RigidBodyHandle] = {
@@ -121,6 +123,10 @@ class Engine:
         body = self._bodies[slot]
         body.set_additional_mass_properties(rp.MassProperties(center_m, mass_kg, moments.tolist(), rotation))
         body.recompute_mass_properties_from_colliders(self._world.colliders)
+
+    def set_ghost(self, slot: int, is_ghost: bool) -> None:
+        for part in self._bodies[slot].colliders:
+            self._world.colliders[part].is_enabled = not is_ghost
 
     def set_fixed(self, slot: int, is_fixed: bool) -> None:
         self._bodies[slot].body_type = rp.RigidBodyType.FIXED if is_fixed else rp.RigidBodyType.DYNAMIC

@@ -9,15 +9,17 @@ import numpy as np
 from busk.core.errors import BuskError
 from busk.core.pose import rotate
 from busk.core.units import Array, Vector
+from busk.rigid import crowds
 from busk.rigid.contacts import Contact, Contacts
 from busk.rigid.joints import Joint, Kind, Lightness
-from busk.rigid.mass import Bulk
+from busk.rigid.mass import Bulk, thickness_m
 from busk.rigid.rapier import RESTITUTION, STICKING, Engine
 from busk.rigid.solids import CONTACT, MOST_SOLIDS, MOTION, Part, Quaternion
 from busk.rigid.tuples import UNTURNED, ZERO, cross, minus, plus, times
 
 FARTHEST = 1e5  # m, m/s and rad/s. A body that passes it is stopped where it last was
 _MOST_CONTACTS = 96  # that sound in one step, new ones first
+_CENSUS_STEPS = 20
 _IMMOVABLE: Lightness = (0.0, np.zeros((3, 3)))
 
 
@@ -27,6 +29,9 @@ class World:
         self.contacts = Contacts(self.engine)
         self.n_runaways = 0
         self.sounding: set[int] = set()
+        self.ghosts: set[int] = set()  # they touch nothing, since too many are in one place
+        self._thicknesses_m = np.zeros(MOST_SOLIDS)  # 0 in a free slot
+        self._steps_to_census = 0  # it is taken when this is counted down from 1
         self.fixed: set[int] = set()
         self.before = np.zeros((MOST_SOLIDS, 2, 3), np.float32)  # velocity and spin, as the last step began
         self._rows = np.zeros((MOST_SOLIDS, 13), np.float32)  # as `Engine.read` gives them
@@ -54,10 +59,11 @@ class World:
         """Its joints must be gone."""
         self.engine.remove(slot)
         self.contacts.forget(slot)
-        for members in (self.sounding, self.fixed, self._awake, self._untold):
+        for members in (self.sounding, self.ghosts, self.fixed, self._awake, self._untold):
             members.discard(slot)
         self._kicks.pop(slot, None)
         self._masses.pop(slot, None)
+        self._thicknesses_m[slot] = 0
         heapq.heappush(self._free_slots, slot)
 
     def set_parts(
@@ -66,6 +72,8 @@ class World:
         self.engine.set_parts(slot, parts)
         self.engine.set_surface(slot, friction, restitution)
         self.contacts.renew(slot)
+        self.ghosts.discard(slot)
+        self._thicknesses_m[slot], self._steps_to_census = max(thickness_m(part.shape) for part in parts), 1
 
     def set_mass(self, slot: int, mass_kg: float, bulk: Bulk) -> None:
         self._masses[slot], self._centers_m[slot] = (mass_kg, bulk.inertia_kg_m2(mass_kg)), bulk.center_m
@@ -82,6 +90,7 @@ class World:
     def place(self, slot: int, position_m: Vector | None = None, rotation: Quaternion | None = None) -> None:
         state = self.engine.state(slot)
         self.engine.place(slot, (position_m or state.position_m, rotation or state.rotation))
+        self._steps_to_census = 1
         self._note(slot)
 
     def set_velocity(
@@ -136,6 +145,7 @@ class World:
 
     def step(self) -> None:
         known = list(self._awake | self._kicks.keys())
+        self._thin_crowds()
         self._apply_forces()
         awake, lost = self.engine.step()
         slots = list(awake.union(known, lost))
@@ -170,6 +180,16 @@ class World:
             rows += [self.contacts.measure(slots, self.before) for slots in new[:_MOST_CONTACTS]]
             rows += [self.contacts.measure(slots) for slots in sorted(old)[: _MOST_CONTACTS - len(rows)]]
         return np.array([tuple(row) for row in rows if row and 0 < row.impulse_n_s < np.inf], CONTACT)
+
+    def _thin_crowds(self) -> None:
+        self._steps_to_census -= 1
+        if self._steps_to_census or not (self.ghosts or len(self._masses) ** 2 > 2 * crowds.MOST_PAIRS):
+            return
+        slots = np.flatnonzero(self._thicknesses_m)
+        ghosts = set(slots[crowds.surplus(self._rows[slots, :3], self._thicknesses_m[slots])].tolist())
+        for slot in ghosts ^ self.ghosts:
+            self.engine.set_ghost(slot, slot in ghosts)
+        self.ghosts, self._steps_to_census = ghosts, _CENSUS_STEPS if ghosts else 0
 
     def _apply_forces(self) -> None:
         """The springs go first, since they answer the velocities that the last step left."""

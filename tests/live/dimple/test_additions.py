@@ -261,4 +261,7 @@ def test_a_model_is_reloaded_on_saving_and_a_bad_save_leaves_the_old_one(tmp_pat
     assert patch.session.stage.instruments.held == "x" and "no musician" in patch.refusal(
         "/world/x/note 60 90"
     )
+    path.write_text(MODEL)
+    patch.send("/world/sphere/create a 1 0 0; /world/a/model x.mdl mims")
+    assert patch.get("/world/a/model") == "x.mdl", patch.log
     assert not patch.send("/world/clear").session.stage.instruments.placed

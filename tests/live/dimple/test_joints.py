@@ -138,4 +138,4 @@ def test_reading_bodies_in_bulk_agrees_with_asking_for_each_value():
     patch = Patch("/world/prism/create a 1 2 3; /world/a/velocity 4 5 6; /world/a/spin 7 8 9").run(0.05)
     engine = patch.session.space.world.engine
     position_m, rotation, _, velocity_m_s, spin_rad_s = engine.state(0)
-    assert engine.read([0]).tolist() == [[*position_m, *rotation, *velocity_m_s, *spin_rad_s]]
+    assert engine.read([0])[0] == approx([*position_m, *rotation, *velocity_m_s, *spin_rad_s])

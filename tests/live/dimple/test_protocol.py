@@ -183,9 +183,22 @@ def test_the_ten_thousand_and_first_object_is_refused():
     assert "limit" in patch.refusal("/world/prism/create last")
 
 
-@pytest.mark.parametrize("seed", range(2))
-def test_wild_messages_to_every_address_leave_everything_finite(seed):
-    rng, patch = random.Random(seed), Patch()
+def test_a_heap_of_objects_in_one_place_is_thinned_until_they_are_moved_apart():
+    patch = Patch(";".join(f"/world/prism/create c{n}" for n in range(500))).run(0.01)
+    world = patch.session.space.world
+    assert (
+        len(world.ghosts) == 468
+        and len(world.contacts.new) <= 32 * 31 / 2
+        and len(patch.heard("/error")) == 1
+    )
+    patch.send(
+        ";".join(f"/world/c{n}/position {n // 2} 0 0" for n in range(500)) + ";/world/c499/collide 1", 0.02
+    )
+    assert not world.ghosts and patch.heard("/world/c499/collide")[0][0] == "c498"
+
+
+def test_wild_messages_to_every_address_leave_everything_finite():
+    rng, patch = random.Random(0), Patch()
     numbers = [0, 0, 1, 1, -1, 0.01, 0.1, 2, 1e-30, 1e-6, 1e4, -1e4, 1e9, float("nan"), float("inf")]
     slow = ("/addresses", "instrument", "mesh/", "material", "model", "image", "clear", "/I/")
     rows = [

@@ -2,6 +2,7 @@
 
 import math
 
+from busk.core.errors import BuskError
 from busk.core.kernels.bus import BLOW, GRAIN, TOUCH
 from busk.core.units import Array
 from busk.live.dimple.body import Body
@@ -32,6 +33,14 @@ def report_collisions(space: Space) -> None:
             space.send(
                 *_CONTACT, (a.name, b.name, *c.place_m, speed_m_s, angle_rad, c.impulse_n_s / world.step_s)
             )
+
+
+def report_crowding(space: Space) -> None:
+    """Once, as it begins."""
+    was_crowded, space.is_crowded = space.is_crowded, bool(space.world.ghosts)
+    if space.is_crowded and not was_crowded:
+        why = f"{len(space.world.ghosts):,} objects lie inside too many others, and touch nothing for now."
+        space.complaints.reject("/world", BuskError(f"{why} Give each a place of its own."), "crowds")
 
 
 def report_event(space: Space, event: Array) -> None:

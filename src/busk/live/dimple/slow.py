@@ -11,10 +11,11 @@ from busk.live.osc.codec import Message
 from busk.live.osc.router import convert
 from busk.rigid.solids import Noise, Sheet
 
-_OF_ONE_STRING = {
-    "image": surfaces.load_picture,
-    "material": surfaces.warm_material,
-    "model": surfaces.load_model,
+_OF_STRINGS: dict[tuple[str, int], Callable[..., object]] = {  # by the address's end, and how many
+    ("image", 1): surfaces.load_picture,
+    ("material", 1): surfaces.warm_material,
+    ("model", 1): surfaces.load_model,
+    ("model", 2): surfaces.load_model,
 }
 _MESH_WORK: dict[str, tuple[str, Callable[..., object]]] = {
     "size": ("fff", shapes.stretch_mesh),
@@ -63,9 +64,8 @@ def setting_of(space: Space, address: str) -> tuple[str, str] | None:
 
 
 def _of_a_file(space: Space, address: str, arguments: tuple[object, ...]) -> Errand | None:
-    if len(arguments) == 1:
-        work = _OF_ONE_STRING.get(address.rpartition("/")[2])
-        return (work, (space, arguments[0])) if work and arguments[0] else None
+    if work := _OF_STRINGS.get((address.rpartition("/")[2], len(arguments))):
+        return (work, (space, *given)) if arguments[0] and (given := convert("s+", arguments)) else None
     if address not in ("/world/mesh/create", "/world/instrument/create"):
         return None
     if not (given := convert("ssfff", arguments) or convert("ss", arguments)):

@@ -72,6 +72,7 @@ class Space:
         self.changed: dict[Body, None] = {}  # since the stage was last told
         self.constraints: dict[Constraint, None] = {}
         self.instruments: dict[str, Placed] = {}
+        self.is_crowded = False
         self.warmed: set[str] = set()  # the parts of the loop that have been compiled
         self._edits: list[Edit] = []
         self._removed: list[int] = []

@@ -14,6 +14,7 @@ from busk.live.dimple.files import read_height_map
 from busk.live.dimple.space import Space
 from busk.live.dimple.subscriptions import Pace
 from busk.rigid.solids import FrictionLaw, HeightMap, ModelFile, Noise
+from busk.rigid.sound.materials import MATERIALS
 
 _WHITE = (1.0, 1.0, 1.0)
 _MOST_FRICTION, _MOST_LEVEL = 100.0, 100.0
@@ -171,12 +172,14 @@ def warm_material(space: Space, material: str) -> None:
     space.rehearse(material=material)
 
 
-def load_model(space: Space, file: str) -> tuple[ModelFile, Path]:
+def load_model(space: Space, file: str, dialect: str = "") -> tuple[ModelFile, Path]:
     from busk.compose import library
 
     path = library.look_up(file, Path()) if file.isidentifier() else None
     path = path if path and path.parent == library.BUNDLED else space.folders.allow(path or file)
     model = ModelFile(name=path.name, text=decode(read_bytes(path, limit_mb=64)))
+    if dialect:
+        model = structs.replace(model, dialect=one_of(dialect, ("migen", "mims")))
     space.rehearse(model=model)
     return model, path
 
@@ -199,20 +202,21 @@ def _set_material(body: Body, material: str) -> None:
     body.space.watcher.forget(body)
 
 
-def _set_model(body: Body, file: str) -> None:
+@added.command("/model", "ss", "An `.mdl` file that does not show its dialect, then migen or mims.")
+def _set_model(body: Body, file: str, *dialect: str) -> None:
     if not file:
         _set_material(body, "")
         return
-    model, path = body.space.errands.result(load_model, body.space, file)
+    model, path = body.space.errands.result(load_model, body.space, file, *dialect)
     _voice(body, material="", model=model)
     body.model = file
-    body.space.watcher.watch(body, [path], (f"{body.address}/model", (file,)))
+    body.space.watcher.watch(body, [path], (f"{body.address}/model", (file, *dialect)))
 
 
 added.value(
     "/material",
     "s",
-    'It rings, scrapes and rolls as wood, glass, steel and so on. "" silences it.',
+    f'It rings, scrapes and rolls as one of {", ".join(MATERIALS)}. "" silences it.',
     lambda body: body.solid.material,
     _set_material,
 )

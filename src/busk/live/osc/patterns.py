@@ -11,7 +11,7 @@ from functools import lru_cache
 from busk.core.errors import BuskError
 
 Places = frozenset[int]  # how far into the pattern the text so far may have come; empty once it cannot match
-_LONGEST, _MOST_MOVES = 256, 20_000
+_LONGEST, _MOST_MOVES = 256, 2_000
 _TOKEN = re.compile(r"\[[^\]]+\]|\{[^}]*\}|.", re.DOTALL)
 
 is_pattern = re.compile(r"[*?\[{]").search

@@ -114,7 +114,7 @@ class Router:
         return "there is no such address. Send /addresses for the list."
 
 
-@lru_cache(1024)
+@lru_cache(64)  # since most things share a table, and leave a pattern in the same places
 def _matching(pattern: Pattern, places: Places, table: Table) -> list[list[Route]]:
     return [
         routes
