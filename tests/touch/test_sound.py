@@ -246,10 +246,14 @@ def test_memory_stays_level_as_solids_come_and_go():
 
 
 @pytest.mark.parametrize(
-    "name", ["mims_stringPerc", "migen_macroString", "migen_meshAndChain", "mifaust_20x30mesh"]
+    "name", ["mifaust_PluckedHarmonics", "migen_macroString", "migen_meshAndChain", "mifaust_20x30mesh"]
 )
 def test_real_models_ring(shared, name):
     bench, forces = tapped(
         model=ModelFile(f"{name}.mdl", (shared / f"data/models/mdl/{name}.mdl").read_text())
     )
-    assert not bench.sound()[:480].any() and 1e-3 < np.abs(bench.sound()).max() < 20 and forces.max() < 10
+    assert (
+        not bench.sound()[:480].any()
+        and 1e-3 < np.abs(bench.sound()).max() < 20
+        and np.ptp(forces[60:, 2]) < 2
+    )

@@ -13,6 +13,7 @@ from busk.rigid.sound.kernels.records import GUEST, N_SEATS
 
 # A model's pickups may read anything in any unit. So a trial tap, off the centre, is made to peak at this.
 _TRIAL_N, _TRIAL_SAMPLES, _TRIAL_AT, _TRIAL_S, _TRIAL_PEAK_PA = 60.0, 12, (0.37, 0.57), 0.1, 2.0
+_MOST_TRIAL_M_S = 0.2  # as it is felt; a model of tiny masses would otherwise only rattle the hand
 _SEAT_INPUTS = "force_n", "along", "across"
 
 
@@ -28,18 +29,20 @@ class Guest:
         self._inputs = np.tile(np.array(list(network.inputs.values()), float), (n_rows + 1, 1))
         self._outputs = np.zeros((2, n_rows, 2))
         tapped, left_alone = self._trial(simulation, _TRIAL_N), self._trial(simulation, 0.0)
-        if not (peak := float(np.ptp(tapped - left_alone)) / 2):
+        peak, peak_m_s = (np.ptp(tapped - left_alone, axis=0) / 2).tolist()
+        if not peak:
             raise BuskError(
                 f"{network.name}: no pickup hears the part that is touched, so it would be silent. "
                 "Add a pickup on that part, or on something joined to it."
             )
         self._gain, self._plays_itself = _TRIAL_PEAK_PA / peak, bool(left_alone.any())
+        self._felt_gain = _MOST_TRIAL_M_S / max(peak_m_s, _MOST_TRIAL_M_S)
 
     def _trial(self, simulation: Simulation, force_n: float) -> Array:
         inputs = np.tile(self._inputs[0], (round(_TRIAL_S * simulation.network.rate_hz), 1))
         inputs[: _TRIAL_SAMPLES * self._oversampling, 0], inputs[:, 1:3] = force_n, _TRIAL_AT
         self._program.state[:] = self._start
-        return simulation.advance(inputs)[:, 0]
+        return simulation.advance(inputs)
 
     def new_voice(self) -> tuple[Array, object]:
         """A GUEST at rest, and the memory that it names."""
@@ -48,6 +51,7 @@ class Guest:
             state[:] = self._start
         header = np.zeros(1, GUEST)
         header["routine"], header["gain"] = self._program.routine.address, self._gain
+        header["felt_gain"] = self._felt_gain
         header["n_inputs"], header["n_bytes"] = self._inputs.shape[1], len(self._start)
         header["oversampling"], header["twin"] = (
             self._oversampling,

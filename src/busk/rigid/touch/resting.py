@@ -5,12 +5,22 @@ from collections.abc import Collection
 import numpy as np
 
 from busk.core.units import Array
-from busk.rigid.solids import CONTACT
+from busk.rigid.solids import CONTACT, MOST_SOLIDS
+
+STILL_M = 1e-4
 
 
 class Resting:
     def __init__(self) -> None:
         self._rows: dict[tuple[int, ...], tuple[object, ...]] = {}  # of CONTACT, by its slots
+        self._places_m = np.zeros((MOST_SOLIDS, 3), np.float32)
+
+    def follow(self, motions: Array) -> None:
+        """A solid is listed once more as it falls asleep, with no velocity."""
+        slots, places_m = motions["slot"], motions["position_m"]
+        has_moved = (np.abs(places_m - self._places_m[slots]) > STILL_M) | (motions["velocity_m_s"] != 0)
+        self._places_m[slots] = places_m
+        self.disturb(slots[has_moved.any(axis=1)])
 
     def disturb(self, slots: Array | list[int]) -> None:
         """They have moved, or are gone."""

@@ -97,7 +97,8 @@ class Touch:
     def step(self, step_s: float, motions: Array, contacts: Array, batch: Batch) -> None:
         """`motions` and `contacts` are of solids that exist."""
         settings, self._n_told = self.settings, self._n_told + 1
-        self._resting.disturb(motions["slot"])
+        if self.webs:
+            self._resting.follow(motions)
         if step_s > 0:
             settings["step_s"], settings["first_contact"] = step_s, settings["n_contacts"]
             settings["n_steps"] += 1

@@ -44,6 +44,7 @@ GUEST = record(
     ("n_inputs", "i8"),
     ("oversampling", "i8"),
     ("gain", "f8"),
+    ("felt_gain", "f8"),
     ("seats", "f8", (N_SEATS, 2)),  # where the hand and the other solids last touched it
     ("heard_pa", "f8"),
     ("sound_pa", "f8"),

@@ -89,7 +89,8 @@ def outward_m_s(sound: Record, end: Record) -> float:
     """How fast the surface moved there, on average over this tick."""
     timbre, speed_m_s = sound.timbres[end.slot], 0.0
     if timbre.is_guest:
-        return float(array_at(timbre.state, 1, sound.like_guest)[0].felt_m_s)
+        guest = array_at(timbre.state, 1, sound.like_guest)[0]
+        return float(guest.felt_gain * guest.felt_m_s)
     rings = array_at(timbre.state, timbre.n_groups, sound.like_ring)
     for index in range(timbre.n_groups):
         speed_m_s -= total(load(rings[index].mean) * load(end.shapes[index]))
