@@ -9,7 +9,18 @@ from dataclasses import replace
 
 import numpy as np
 
-from busk.core.keyboard import N_KEYS, PIANO_PEDALS, PITCHES, key_name
+from busk.core.keyboard import (
+    HEAD_X_M,
+    IS_BLACK,
+    N_KEYS,
+    PIANO_PEDALS,
+    PITCHES,
+    WHITE_LENGTH_M,
+    WHITE_WIDTH_M,
+    key_name,
+)
+from busk.core.mesh import Mesh
+from busk.core.shapes import box
 from busk.core.units import HANDS, Array
 from busk.engine.live.instrument import Instrument, Shot
 from busk.engine.places import stick_poses
@@ -110,12 +121,18 @@ def _seated_nodes(shot: Shot, instrument: Instrument) -> list[Node]:
     for name, node in nodes.items():
         node.extras = {"surface": True} if name.startswith("body_") else {}
     if piano := now.station.piano:
-        keys = [mesh for index in range(N_KEYS) for mesh in piano_action.key(index)]
-        roots.append(Node("key_tops", piano.pose, keys, extras={"surface": True, "is_hidden": True}))
+        roots.append(Node("key_tops", piano.pose, _key_tops(), extras={"surface": True, "is_hidden": True}))
         lift = nodes["damper_tray"].tracks.pop("translation")  # all rise together in the sweep, but not live
         for damper in nodes["damper_tray"].children:
             damper.tracks["translation"] = Track(lift.time_s, damper.pose.position_m + lift.values)
     return roots + (player_nodes(now) if now.bone_rotation else [])
+
+
+def _key_tops() -> list[Mesh]:
+    """The white keys are one board, or a pointer would fall into the cracks between them."""
+    black = [mesh for index in np.flatnonzero(IS_BLACK).tolist() for mesh in piano_action.key(index)]
+    size_m = np.ptp(HEAD_X_M) + WHITE_WIDTH_M, WHITE_LENGTH_M, 0.002
+    return [box((0, WHITE_LENGTH_M / 2, -0.001), size_m, black[0].material), *black]
 
 
 def _swept(now: Performance) -> Performance:
