@@ -6,7 +6,7 @@ from scipy.spatial.transform import Rotation
 
 from busk.core.kernels.bus import GRAIN
 from busk.engine.live.edits import Grab, Limits, RemoveSolids, Step
-from busk.rigid.solids import Box, Noise, Sphere
+from busk.rigid.solids import Box, Noise, Sheet, Sphere
 
 CUBE, STICK = Box((0.1, 0.1, 0.1)), Box((0.4, 0.01, 0.01))
 
@@ -131,3 +131,10 @@ def test_a_held_box_cannot_be_forced_through_a_thin_mesh():
             rotation=Rotation.from_rotvec(angle_rad * np.array([0.6, 0.8, 0])).as_quat(),
         )
         assert bench.solids.proxy_m()[2] > 0.05
+
+
+def test_a_tool_that_lies_on_a_sheet_comes_to_rest():
+    bench = Bench(Limits(5000, 30)).put(1, Sheet((0.4, 0.4)), stiffness_n_per_m=5000)
+    body = held(CUBE, (0, 0, 0.06), 0.01, hand_m=(0, 0, 0.06), bench=bench)
+    forces = body.follow(line((0, 0, 0.06), (0, 0, 0.045), 100), stay((0, 0, 0.045), 900))
+    assert forces[-1, 2] > 2 and np.ptp(forces[-200:], axis=0).max() < 0.05

@@ -7,7 +7,7 @@ from busk.body.kernels.vectors import along, clip, cross, dot, minus, put, vec
 from busk.core.jit import kernel
 from busk.core.kernels.bus import TOUCH, Bus, post
 from busk.core.units import TICK_S, Vector
-from busk.rigid.touch.kernels.nearest import CLOSE_M
+from busk.rigid.touch.kernels.nearest import bearing
 from busk.rigid.touch.kernels.pushes import push, shares
 from busk.rigid.touch.kernels.records import MOST_PLANES
 from busk.rigid.touch.kernels.space import TINY, ZERO, across, direction, length, times, velocity_at
@@ -63,7 +63,7 @@ def _spread(world: Record, slot: int, arm_m: Vector) -> Vector:
     total_m, weight = times(0.01, arm_m), 0.01
     for probe in range(world.settings.n_probes if world.proxy.tool else 0):
         feeler = world.feelers[probe]
-        share = max(1 - feeler.gap_m / CLOSE_M, 0.0) if feeler.slot == slot else 0.0
+        share = bearing(feeler, slot)
         total_m, weight = along(total_m, share, vec(feeler.arm_m)), weight + share
     return times(1 / weight, total_m)
 

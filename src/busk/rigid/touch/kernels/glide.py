@@ -14,7 +14,7 @@ from busk.rigid.touch.kernels.space import across, length, times
 from busk.rigid.touch.kernels.watch import pose_between
 
 MOST_STRIDES = 64
-MOST_WORK = 12_000  # tests of a mesh's boxes and triangles, after which the proxy goes on in the next tick
+MOST_WORK = 12_000  # tests of parts, boxes and triangles, after which the proxy goes on in the next tick
 OVERLAP_M = 1e-7  # less than this is none
 NUDGE_M = 5e-5  # a first try that is this short finds the surfaces that are touching already
 SETTLED = 1e-3  # of the depth
@@ -28,6 +28,7 @@ def glide(world: Record, goal_m: Vector) -> None:
     for _ in range(MOST_STRIDES):
         if share < 1:
             share = min(share + max(room_m / 2 / proxy.travel_m, 1 / (MOST_STRIDES - 4)), 1.0)
+            share = 1.0 if world.query.work > 2 * MOST_WORK else share  # better than to miss the tick
             pose_between(world, share)
         start_m = vec(proxy.position_m)
         room_m = _stride(world, goal_m, (1 - share) * 2 * proxy.travel_m)

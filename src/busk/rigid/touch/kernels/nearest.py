@@ -53,6 +53,12 @@ def sound_out(world: Record, at_m: Vector, within_m: float, plane: Record) -> fl
 
 
 @kernel
+def bearing(feeler: Record, slot: int) -> float:
+    """How much a tool's probe has of the load on a solid, against the others, from 0 to 1."""
+    return float(max(1 - feeler.gap_m / CLOSE_M, 0.0)) if feeler.slot == slot else 0.0
+
+
+@kernel
 def _rove(world: Record, slot: int, at_m: Vector) -> Vector:
     """The tool's nearest point to a solid, by projecting to and fro from where it was last.
 
@@ -79,6 +85,7 @@ def nearest(
     """For a ball in a solid's frame: the gap, the normal, the part or -1, and the radius that it meets."""
     solid, settings, query = world.solids[slot], world.settings, world.query
     parts, found = array_at(solid.parts, solid.n_parts, world.like_part), (within_m, UP, -1, radius_m)
+    query.work += 1 + solid.n_parts
     for index in range(solid.n_parts):
         part, met_m = parts[index], radius_m
         local_m = minus(point_m, vec(part.position_m))

@@ -182,7 +182,7 @@ QUERY = record(
     ("distance_m", "f8"),  # going in, the greatest that is of interest
     ("normal", "f8", 3),
     ("epoch", "i8"),  # goes up by one in each tick, and by more when the probes have jumped
-    ("work", "i8"),  # boxes and triangles tested in this tick
+    ("work", "i8"),  # parts, boxes and triangles tested in this tick
 )
 
 WORLD = record(

@@ -13,6 +13,7 @@ from busk.body.kernels.vectors import along, clip, dot, minus, put, quat, unrota
 from busk.core.jit import entry_kernel, kernel, vector_kernel
 from busk.core.kernels.addresses import array_at, bind
 from busk.core.units import TICK_S, Array, Vector
+from busk.rigid.touch.kernels.nearest import bearing
 from busk.rigid.touch.kernels.records import MOST_PROBES, N_CONTACTS, PACKAGES, record
 from busk.rigid.touch.kernels.space import direction, doubled, into, length, times
 
@@ -122,17 +123,40 @@ def _dent(tick: int, worlds: Array, like_web: Array, loads: Array) -> None:
 @kernel
 def _presses(world: Record, web: Record, loads: Array) -> int:
     """The hand's spring goes on acting between ticks, as the sheet gives way under it."""
-    pose, n_loads = world.bodies[web.slot].after, 0
     for n in range(world.proxy.n_touching):
-        touch, load = world.touching[n], loads[n_loads]
+        touch = world.touching[n]
         if touch.slot == web.slot and touch.part == web.part:
-            load.x_m, load.y_m, _ = into(web, into(pose, vec(touch.place_m)))
-            _, _, upward = unrotate(quat(web.rotation), unrotate(quat(pose.rotation), vec(touch.normal)))
-            load.force_n, load.side = 0.0, math.copysign(1.0, upward)
-            load.stiffness_n_per_m = touch.load_n / touch.depth_m
-            load.end_m = _surface(web, load.x_m, load.y_m)[0] - touch.depth_m * upward
+            n_loads = _press_with_corners(world, web, loads, touch) if world.proxy.tool else 0
+            if not n_loads:
+                _press(world, web, loads[0], touch, vec(touch.place_m), 0.0, 1.0)
+            return max(n_loads, 1)
+    return 0
+
+
+@kernel
+def _press_with_corners(world: Record, web: Record, loads: Array, touch: Record) -> int:
+    n_loads, total = 0, 0.0
+    for probe in range(world.settings.n_probes):
+        total += bearing(world.feelers[probe], web.slot)
+    for probe in range(world.settings.n_probes):
+        feeler = world.feelers[probe]
+        share, place_m = bearing(feeler, web.slot), along(vec(world.proxy.position_m), 1.0, vec(feeler.arm_m))
+        if share > 0:
+            _press(world, web, loads[n_loads], touch, place_m, feeler.gap_m, share / total)
             n_loads += 1
     return n_loads
+
+
+@kernel
+def _press(
+    world: Record, web: Record, load: Record, touch: Record, place_m: Vector, gap_m: float, share: float
+) -> None:
+    pose = world.bodies[web.slot].after
+    load.x_m, load.y_m, _ = into(web, into(pose, place_m))
+    _, _, upward = unrotate(quat(web.rotation), unrotate(quat(pose.rotation), vec(touch.normal)))
+    load.force_n, load.side = 0.0, math.copysign(1.0, upward)
+    load.stiffness_n_per_m = share * touch.load_n / touch.depth_m
+    load.end_m = _surface(web, load.x_m, load.y_m)[0] - (touch.depth_m - gap_m) * upward
 
 
 @kernel
