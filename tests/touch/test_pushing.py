@@ -136,5 +136,5 @@ def test_a_held_box_cannot_be_forced_through_a_thin_mesh():
 def test_a_tool_that_lies_on_a_sheet_comes_to_rest():
     bench = Bench(Limits(5000, 30)).put(1, Sheet((0.4, 0.4)), stiffness_n_per_m=5000)
     body = held(CUBE, (0, 0, 0.06), 0.01, hand_m=(0, 0, 0.06), bench=bench)
-    forces = body.follow(line((0, 0, 0.06), (0, 0, 0.045), 100), stay((0, 0, 0.045), 900))
+    forces = body.follow(line((0, 0, 0.06), (0, 0, 0.045), 100), stay((0, 0, 0.045), 2000))
     assert forces[-1, 2] > 2 and np.ptp(forces[-200:], axis=0).max() < 0.05

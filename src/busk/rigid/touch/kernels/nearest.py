@@ -99,6 +99,7 @@ def nearest(
             distance_m, normal = _box(local_m, vec(part.half_m))
         else:  # by address, so that these are compiled only for a scene that has them
             query.data, query.probe, query.distance_m = part.data, probe, found[0] + radius_m
+            query.is_alone = settings.n_probes == 1
             put(query.point_m, local_m)
             call(settings.routines[part.kind, 0], (settings.routines[part.kind, 1], 0))
             distance_m, normal = query.distance_m, vec(query.normal)

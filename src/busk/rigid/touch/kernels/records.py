@@ -178,6 +178,7 @@ PROXY = record(
 QUERY = record(
     ("data", "i8"),
     ("probe", "i8"),  # or -1
+    ("is_alone", "?"),  # there are no other probes
     ("point_m", "f8", 3),
     ("distance_m", "f8"),  # going in, the greatest that is of interest
     ("normal", "f8", 3),

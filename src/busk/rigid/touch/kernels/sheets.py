@@ -78,7 +78,8 @@ def _answer(_: int, queries: Array, like_web: Array) -> None:
         query.distance_m = length(away_m)
         put(query.normal, direction(away_m))
     else:
-        put(query.normal, times(side, direction((-slope_x, -slope_y, 1.0))))
+        tilt = -1.0 * query.is_alone  # a tool would rattle between the slopes of its corners' own dents
+        put(query.normal, times(side, direction((tilt * slope_x, tilt * slope_y, 1.0))))
         query.distance_m = (z_m - height_m) * query.normal[2]
 
 
