@@ -26,6 +26,7 @@ _JOINT_ITERATIONS = 120  # more, for bodies with joints, which ODE solves exactl
 # Where the pinned Rapier keeps a saved body's pose and velocities. Asking for each in turn would take four
 # times as long as the step itself. A test compares the two.
 _SAVED_BYTES, _SAVED_COLUMNS = 120, np.array([10, 11, 12, 6, 7, 8, 9, 24, 25, 26, 27, 28, 29])
+_MANY = 250  # bodies, from which keeping time matters more than the stiffness of a pile
 _STILL = 1e-7  # m/s and rad/s. DIMPLE's bodies never sleep, so these do only when they are truly at rest
 
 
@@ -51,11 +52,10 @@ class Engine:
         tuning = self._world.integration_parameters
         # With no substeps, a step is ODE's: the velocity first, then the position with the new velocity.
         tuning.dt, tuning.num_solver_iterations = step_s, 1
-        # Each step starts from the last one's answer, so short ones need fewer passes.
-        tuning.num_internal_pgs_iterations = min(max(round(800 * step_s), 2), 8)
-        tuning.num_internal_stabilization_iterations = 1 + (step_s > 0.002)
+        self._n_passes = min(max(round(800 * step_s), 2), 8)  # a short step starts nearer to its answer
         tuning.normalized_prediction_distance = tuning.normalized_allowed_linear_error = _TOUCHING_M
-        tuning.contact_recycling, tuning.friction_in_bias_pass, tuning.warmstart_joints = False, True, True
+        tuning.normalized_contact_recycle_distance = _TOUCHING_M
+        tuning.friction_in_bias_pass = tuning.warmstart_joints = True
         self._handles: dict[int | None, rp.RigidBodyHandle] = {
             None: self._world.add_body(rp.RigidBody.fixed())
         }
@@ -179,6 +179,8 @@ class Engine:
 
     def step(self) -> tuple[set[int], set[int]]:
         """Returns the bodies that are awake, and those that were stopped for being no longer finite."""
+        n_passes, tuning = self._n_passes, self._world.integration_parameters
+        tuning.num_internal_pgs_iterations = n_passes if len(self._bodies) < _MANY else min(n_passes, 4)
         self._world.step()
         awake, lost = self._world.active_bodies(), self._world.quarantine.bodies
         return set(map(self._body_slots.__getitem__, awake)), set(map(self._body_slots.__getitem__, lost))
