@@ -11,9 +11,9 @@ import time
 import numpy as np
 
 from busk.engine.live.edits import Hold
-from busk.engine.live.sources import put_instrument
-from busk.engine.live.stage import Stage
+from busk.live.instruments.sources import put_instrument
 from busk.live.notes import Prompter
+from busk.live.stage import Stage
 from busk.scene.layout import lay_out
 from busk.scene.load import load_scene
 
@@ -49,9 +49,8 @@ def measure(name, stage, seconds, act):
     first = max(first + 1000, loop.tick - 8000)  # by then it is all ringing
     busy_us = loop.since(loop.works.journal, first)["busy_ns"] / 1000
     n_heard = (abs(loop.since(loop.works.channels, loop.tick - 100)).max(axis=(0, 1)) > 0).sum()
-    print(
-        f"{name:28}{np.median(busy_us):8.0f}{np.percentile(busy_us, 99):8.0f}{n_heard:10}  {loop.is_real_time}"
-    )
+    median_us, worst_us = np.percentile(busy_us, [50, 99])
+    print(f"{name:28}{median_us:8.0f}{worst_us:8.0f}{n_heard:10}  {loop.is_real_time}")
 
 
 def main():
@@ -81,9 +80,7 @@ def main():
 
         measure(f"{scene}, from 8 notes a second", stage, seconds, play)
         prompter.close()
-        print(
-            f"    {len(stage.loop.events(0)[0])} contacts; {prompter.n_late} of {len(sent)} notes were too late"
-        )
+        print(f"    {len(stage.loop.events(0)[0])} contacts; {prompter.n_late} of {len(sent)} were too late")
 
 
 if __name__ == "__main__":

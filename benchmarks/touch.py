@@ -14,8 +14,8 @@ import numpy as np
 from busk.core.units import SAMPLE_RATE_HZ, Array
 from busk.engine.live.edits import Edit, Grab, PutSolid, Step
 from busk.engine.live.kernels.records import INPUT
-from busk.engine.live.stage import Stage
 from busk.live.session import Session
+from busk.live.stage import Stage
 from busk.rigid.meshes import mesh_of
 from busk.rigid.solids import CONTACT, MOTION, Box, Noise, Part, Shape, Sheet, Solid, Sphere
 

@@ -5,7 +5,7 @@ from scipy.spatial.transform import Rotation
 
 from busk.engine.live.edits import PutSolid, Step
 from busk.engine.live.kernels.records import INPUT
-from busk.engine.live.stage import Stage
+from busk.live.stage import Stage
 from busk.rigid.solids import CONTACT, MOTION, Box, Part, Solid, TriangleMesh
 
 UPRIGHT, STILL = (0, 0, 0, 1), (0, 0, 0)

@@ -4,8 +4,8 @@ import numpy as np
 
 from busk.engine.live.edits import Hold
 from busk.engine.live.kernels.records import INPUT
-from busk.engine.live.sources import put_instrument
-from busk.engine.live.stage import Stage
+from busk.live.instruments.sources import put_instrument
+from busk.live.stage import Stage
 
 
 def holding(source, name="it", stage=None, **options):

@@ -8,9 +8,9 @@ from busk import BuskError
 from busk.compose.library import BUNDLED
 from busk.core.keyboard import HEAD_X_M
 from busk.engine.live.edits import Hold, Limits, PutInstrument, RemoveInstrument, SetParameter
-from busk.engine.live.sources import put_instrument
-from busk.engine.live.stage import Stage
+from busk.live.instruments.sources import put_instrument
 from busk.live.notes import Prompter
+from busk.live.stage import Stage
 from busk.rigid.solids import ModelFile
 from busk.scene.layout import lay_out
 from busk.scene.load import load_scene

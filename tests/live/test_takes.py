@@ -11,10 +11,10 @@ from living import holding, move, rms
 
 import busk
 from busk.engine.live.edits import PutSolid, RemoveSolids, SetParameter, Step
-from busk.engine.live.sources import put_instrument
-from busk.engine.live.stage import Stage
 from busk.live import take_format
+from busk.live.instruments.sources import put_instrument
 from busk.live.notes import Prompter
+from busk.live.stage import Stage
 from busk.live.take_writer import Recorder
 from busk.rigid.solids import MOTION, Box, Part, Solid
 

@@ -15,10 +15,10 @@ from busk.api.request import Request
 from busk.core.errors import BuskError
 from busk.core.units import TICK_RATE_HZ, TICK_S, TICK_SAMPLES, Array
 from busk.engine.live.edits import Edit
-from busk.engine.live.history import FRAME_TICKS, History
-from busk.engine.live.stage import Stage
 from busk.engine.recording import LiveRun, Recording
 from busk.export.report import REPORT_VERSION, count_statuses
+from busk.live.history import FRAME_TICKS, History
+from busk.live.stage import Stage
 from busk.live.take_format import Stretch, TakeFile, Touch
 from busk.score.score import LONGEST_S
 

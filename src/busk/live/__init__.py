@@ -1,1 +1,1 @@
-"""The world outside a live scene: OSC, sound cards, MIDI, haptic devices and the recording."""
+"""A live scene, its instruments, and the world outside it: OSC, sound cards, devices and the recording."""

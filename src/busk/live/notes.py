@@ -9,7 +9,7 @@ from busk.core.errors import BuskError, suggest
 from busk.core.text import printable
 from busk.core.units import TICK_RATE_HZ
 from busk.engine.live.edits import LiveNote, PlayNotes
-from busk.engine.live.stage import Stage
+from busk.live.stage import Stage
 
 LEAST_PLANNING_TICKS = 80  # left for planning, which is given half as long again as it last took
 LEAST_NOTICE_TICKS = 80  # a musician can do nothing about a note that is due any sooner

@@ -10,7 +10,6 @@ from typing import Any
 from busk.core.errors import BuskError
 from busk.core.units import TICK_S
 from busk.engine.live.edits import Step
-from busk.engine.live.stage import Stage, Witness
 from busk.live.devices import Rig
 from busk.live.dimple import slow
 from busk.live.dimple.addresses import ROOT
@@ -23,6 +22,7 @@ from busk.live.dimple.reports import report_collisions, report_crowding, report_
 from busk.live.dimple.space import Space
 from busk.live.osc.codec import AT_ONCE, Message, decode, encode
 from busk.live.osc.listener import Inbox
+from busk.live.stage import Stage, Witness
 from busk.rigid.tuples import times
 from busk.rigid.world import World
 

@@ -16,7 +16,7 @@ from busk.core.units import TICK_S, Array
 from busk.core.version import __version__
 from busk.engine.live.edits import Edit
 from busk.engine.live.kernels.records import JOURNAL_TICKS
-from busk.engine.live.stage import Stage
+from busk.live.stage import Stage
 from busk.live.take_format import FELT, SIGNATURE, Opening, Stretch, Touch, chunk_bytes
 
 FLUSH_S = 0.25

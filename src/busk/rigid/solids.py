@@ -1,4 +1,4 @@
-"""What a free object is, to the hand, the ear and the eye. These are stored in a `.take`, by their fields' names.
+"""What a free object is, to the hand, the ear and the eye. A `.take` stores these by their fields' names.
 
 An object's frame has its origin at the position that it is given. Arrays are little-endian bytes.
 """

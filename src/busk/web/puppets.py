@@ -22,7 +22,6 @@ from busk.core.keyboard import (
 from busk.core.mesh import Mesh
 from busk.core.shapes import box
 from busk.core.units import HANDS, Array
-from busk.engine.live.instrument import Instrument, Shot
 from busk.engine.places import stick_poses
 from busk.engine.recording import Performance, PianoMotion
 from busk.export.gltf import encode_glb
@@ -31,6 +30,7 @@ from busk.export.stage.nodes import Node, Track
 from busk.export.stage.player import player_nodes
 from busk.instruments.handheld.base import Look, Moving
 from busk.instruments.looks import piano_action
+from busk.live.instruments.instrument import Instrument, Shot
 from busk.network.figures import is_joined
 
 SWEEP = np.linspace(0, 1, 9)

@@ -7,11 +7,11 @@ import numpy as np
 
 from busk.core.text import printable
 from busk.core.units import Array
-from busk.engine.live.instrument import Instrument
 from busk.export.stage.solids import hex_color
 from busk.live.devices.device import ZERO
 from busk.live.devices.gamepad import FULL_FLUTTER_N, RATINGS
 from busk.live.devices.safety import Guard
+from busk.live.instruments.instrument import Instrument
 from busk.live.session import Session
 from busk.web import packets
 from busk.web.puppets import Puppet

@@ -68,7 +68,7 @@ class Look(_Edit, frozen=True, tag="look"):
 
 
 class PutInstrument(_Edit, frozen=True, tag="put_instrument"):
-    """Place a scene of busk's, in place of any of that name. `engine/live/sources.py` makes one of these."""
+    """Place a scene of busk's, in place of any of that name."""
 
     name: str
     scene: str  # TOML

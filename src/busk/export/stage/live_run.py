@@ -11,7 +11,7 @@ from busk.export.stage.exhibit import exhibit_node, handling_node
 from busk.export.stage.kit import kit_nodes
 from busk.export.stage.nodes import Node, Track, thinned
 from busk.export.stage.player import player_nodes
-from busk.export.stage.solids import solid_meshes
+from busk.export.stage.solids import hex_color, solid_meshes
 
 _TOLERANCE = 2e-4  # in metres, and in a quaternion's parts
 _LOST_M = 5.0  # a solid that has fallen this far is not followed by the camera
@@ -80,10 +80,12 @@ def _instrument_outline_m(seen: SeenInstrument, first: Node) -> Array:
 
 
 def _cursor_node(sights: Sights) -> Node:
-    color = "#" + bytes(round(255 * min(max(part, 0), 1)) for part in sights.cursor.color).hex()
     profile_m = sights.cursor.radius_m * circle(np.linspace(-np.pi / 2, np.pi / 2, 9))[:, :2]
     node, is_seen = (
-        Node("cursor", meshes=[lathe(profile_m, Material("cursor", color, roughness=0.4), 16)]),
+        Node(
+            "cursor",
+            meshes=[lathe(profile_m, Material("cursor", hex_color(sights.cursor.color), roughness=0.4), 16)],
+        ),
         ~np.isnan(sights.cursor_m[:, 0]),
     )
     node.tracks["translation"] = Track(*thinned(sights.time_s[is_seen], sights.cursor_m[is_seen], _TOLERANCE))

@@ -54,7 +54,7 @@ class Placed:
 
 def load_instrument(space: Space, order: Order) -> tuple[PutInstrument, list[Path]]:
     """Returns the files that it came from, too."""
-    from busk.engine.live.sources import put_instrument
+    from busk.live.instruments.sources import put_instrument
 
     paths: list[Path] = []
 

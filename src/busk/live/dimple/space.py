@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, Any
 from busk.core.errors import BuskError
 from busk.core.units import SAMPLE_RATE_HZ, Vector
 from busk.engine.live.edits import Cursor, Edit, Grab, Look, RemoveSolids, Step
-from busk.engine.live.stage import Stage
 from busk.live.devices import Rig
 from busk.live.dimple.complaints import Complaints
 from busk.live.dimple.errands import Errands
 from busk.live.dimple.files import Folders, Watcher
 from busk.live.dimple.subscriptions import Send, Subscriptions
 from busk.live.osc.router import Router, Table
+from busk.live.stage import Stage
 from busk.rigid.solids import Part, Shape, Solid, Sphere
 from busk.rigid.tuples import ZERO
 from busk.rigid.world import World

@@ -58,7 +58,7 @@ class Touch:
         self._has_new_probes, self._has_new_sheets = True, False
         self.webs: dict[int, Web] = {}  # each solid's first; it is replaced whole, so any thread may read it
         trees = Shared(Tree)
-        self._forms = Shared(lambda layout: Form(_checked(layout), trees))
+        self._forms: Shared[Layout, Form] = Shared(lambda layout: Form(_checked(layout), trees))
 
     def prepare(self, solid: Solid) -> Felt:
         """All that is slow or can be refused. Any thread may call this, and it changes nothing."""

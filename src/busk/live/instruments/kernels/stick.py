@@ -12,7 +12,7 @@ from busk.core.units import TICK_S, Array, Vector
 from busk.engine.kernels.mounts import load_mounts, push_mount, surface_motion, swing_mounts
 from busk.engine.kernels.probes import NEAR_M, over_face, seen_from
 from busk.engine.kernels.records import KitModel, KitState
-from busk.engine.live.tools.kernels.bead import (
+from busk.live.instruments.kernels.bead import (
     APART_TICKS,
     begin_blow,
     coast,
@@ -31,7 +31,7 @@ OVERTRAVEL, FOOT_RAD_S, FOOT_DAMPING_RATIO, BEATER_KG = 0.06, 55.0, 0.45, 0.09
 TUNING_PER_S = 6.0  # of a kettledrum's pedal's travel
 
 
-@entry_kernel("core", "body", "physics", "engine", "engine/live/tools")
+@entry_kernel("core", "body", "physics", "engine", "live/instruments")
 def bind_stick(parcel: int, arguments: Any) -> int:
     return int(bind(_strike, parcel, arguments))
 

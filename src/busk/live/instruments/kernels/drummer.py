@@ -11,11 +11,11 @@ from busk.core.kernels.bus import BLOW, Bus, post
 from busk.core.units import TICK_S, Array
 from busk.engine.kernels.records import KitModel, KitState, Log
 from busk.engine.kernels.tick import take_seat, tick_once
-from busk.engine.live.tools.kernels.bead import send_sound
+from busk.live.instruments.kernels.bead import send_sound
 from busk.physics.kernels.tables import SoundModel, SoundState
 
 
-@entry_kernel("core", "body", "physics", "engine", "engine/live/tools")
+@entry_kernel("core", "body", "physics", "engine", "live/instruments")
 def bind_drummer(parcel: int, arguments: Any) -> int:
     return int(bind(_play, parcel, arguments))
 

@@ -14,15 +14,15 @@ from busk.core.reach import Reach
 from busk.core.units import TICK_SAMPLES, Array
 from busk.engine.island import IslandModel, compile_island, kit_at_rest, piece_parts
 from busk.engine.live.edits import PlayNotes, PutInstrument
-from busk.engine.live.instrument import Commit, Shot
-from busk.engine.live.sources import Source
-from busk.engine.live.tools.drummer import LiveDrummer, striker_s_rig
-from busk.engine.live.tools.kernels.records import TREADLE
-from busk.engine.live.tools.kernels.stick import bind_stick
-from busk.engine.live.tools.seated import Seated, empty_seat
 from busk.instruments.looks import furniture
 from busk.instruments.own import OwnModel
 from busk.instruments.timpani import Timpano
+from busk.live.instruments.drummer import LiveDrummer, striker_s_rig
+from busk.live.instruments.instrument import Commit, Shot
+from busk.live.instruments.kernels.records import TREADLE
+from busk.live.instruments.kernels.stick import bind_stick
+from busk.live.instruments.seated import Seated, empty_seat
+from busk.live.instruments.sources import Source
 from busk.physics.compile import copy_state
 from busk.physics.kernels.tables import SoundState
 from busk.physics.kettle import tension_for

@@ -10,7 +10,7 @@ from busk.core.kernels.addresses import bind
 from busk.core.kernels.bus import BLOW, Bus, post
 from busk.core.native import call
 from busk.core.units import SAMPLE_RATE_HZ, TICK_RATE_HZ, TICK_S, TICK_SAMPLES, Array
-from busk.engine.live.tools.kernels.records import Following, Routine
+from busk.live.instruments.kernels.records import Following, Routine
 
 CATCHING_M_S = 1.0  # a tool comes to the hand, and goes back to its place, this fast
 SPEED_SHARE = 0.08  # of each tick's speed, in the smoothed one
@@ -23,7 +23,7 @@ REPORT_TICKS = 20  # between reports of a contact that goes on, as a bow's does
 N_FROM_HAND = 8
 
 
-@entry_kernel("core", "body", "engine/live/tools")
+@entry_kernel("core", "body", "live/instruments")
 def bind_held(parcel: int, arguments: Any) -> int:
     return int(bind(_follow, parcel, arguments))
 

@@ -6,11 +6,11 @@ from busk.core.cog import Batch
 from busk.core.kernels.bus import Bus
 from busk.core.pose import Pose, X, compose, turn
 from busk.engine.live.edits import PutInstrument
-from busk.engine.live.instrument import Instrument
-from busk.engine.live.sources import Source, as_field, numeric_fields
-from busk.engine.live.tools.kernels.records import BEAD
 from busk.engine.recording import Performance
 from busk.instruments.piece import Piece
+from busk.live.instruments.instrument import Instrument
+from busk.live.instruments.kernels.records import BEAD
+from busk.live.instruments.sources import Source, as_field, numeric_fields
 from busk.scene.layout import Station, lay_out
 
 _HELD_AT = turn(X, -1.8)  # takes a tool's z to ahead and a little down, for a hand that is upright

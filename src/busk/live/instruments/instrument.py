@@ -15,10 +15,10 @@ from busk.core.reach import Reach
 from busk.core.units import Array
 from busk.engine.live.channels import Channels
 from busk.engine.live.edits import PlayNotes, PutInstrument
-from busk.engine.live.sources import Source
-from busk.engine.live.tools.kernels.records import MOUNTING
 from busk.engine.recording import Performance
 from busk.instruments.handheld.base import Look
+from busk.live.instruments.kernels.records import MOUNTING
+from busk.live.instruments.sources import Source
 
 # The quick half of a change, once its slow half is done. Only this may alter an instrument.
 Commit = Callable[[Batch], None]

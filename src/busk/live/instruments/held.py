@@ -12,12 +12,12 @@ from busk.core.kernels.bus import Bus
 from busk.core.path import FORCE, POSITION
 from busk.core.units import SAMPLE_RATE_HZ, TICK_RATE_HZ, TICK_SAMPLES, Array
 from busk.engine.live.edits import PutInstrument
-from busk.engine.live.instrument import Commit, Instrument, Shot
-from busk.engine.live.sources import Source, as_field, numeric_fields
-from busk.engine.live.tools.kernels.held import WINDOW_STEPS, bind_held
-from busk.engine.live.tools.kernels.records import CONTROL, FOLLOWER, FROM_HAND, Following, Routine
 from busk.engine.resample import filter_side
 from busk.instruments.handheld.base import FASTEST_HAND_M_S, Handheld
+from busk.live.instruments.instrument import Commit, Instrument, Shot
+from busk.live.instruments.kernels.held import WINDOW_STEPS, bind_held
+from busk.live.instruments.kernels.records import CONTROL, FOLLOWER, FROM_HAND, Following, Routine
+from busk.live.instruments.sources import Source, as_field, numeric_fields
 from busk.network.expression import Value, evaluate, named
 from busk.network.network import Fixed, Network, Origin, Pickup
 from busk.network.simulation import Simulation

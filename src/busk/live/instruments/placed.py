@@ -17,8 +17,8 @@ from busk.engine.live.edits import (
     RemoveInstrument,
     SetParameter,
 )
-from busk.engine.live.instrument import Commit, Instrument
-from busk.engine.live.sources import Source, plain_paths
+from busk.live.instruments.instrument import Commit, Instrument
+from busk.live.instruments.sources import Source, plain_paths
 
 MOST_INSTRUMENTS = 16
 _MOST_WARMED = 8
@@ -138,7 +138,7 @@ def _build(edit: PutInstrument, bus: Bus) -> Instrument:
     """Each family is imported only when it is needed, since a scene of solids needs none."""
     source = Source(edit)
     if source.scene.handheld:
-        from busk.engine.live.tools.held import Held
+        from busk.live.instruments.held import Held
 
         return Held(edit, source, bus)
     if len(source.scene.players) > 1:
@@ -146,10 +146,10 @@ def _build(edit: PutInstrument, bus: Bus) -> Instrument:
             f"{edit.name} has several players. Give each a scene file, and place them one by one."
         )
     if any(piece.__struct_config__.tag == "piano" for piece in source.scene.pieces.values()):
-        from busk.engine.live.tools.piano import LivePiano
+        from busk.live.instruments.piano import LivePiano
 
         return LivePiano(edit, source, bus)
-    from busk.engine.live.tools.kit import LiveKit
+    from busk.live.instruments.kit import LiveKit
 
     return LiveKit(edit, source, bus)
 

@@ -16,14 +16,14 @@ from busk.core.reach import Reach
 from busk.core.shapes import lathe
 from busk.core.units import TICK_RATE_HZ, TICK_S, Array
 from busk.engine.live.edits import PlayNotes, PutInstrument
-from busk.engine.live.instrument import Commit, Shot
-from busk.engine.live.sources import Source
-from busk.engine.live.tools.kernels.finger import bind_finger, bind_pianist
-from busk.engine.live.tools.part import HELD_S, Part
-from busk.engine.live.tools.seated import Seated, empty_seat
 from busk.engine.pianist.island import PianistModel, PianistState, compile_pianist, idle_hands, new_log
 from busk.engine.pianist.kernels.records import Intention
 from busk.engine.recording import PianoMotion
+from busk.live.instruments.instrument import Commit, Shot
+from busk.live.instruments.kernels.finger import bind_finger, bind_pianist
+from busk.live.instruments.part import HELD_S, Part
+from busk.live.instruments.seated import Seated, empty_seat
+from busk.live.instruments.sources import Source
 from busk.physics.piano.kernels.tables import PianoState
 from busk.playing.piano.motion.gesture import piano_gesture
 from busk.playing.piano.motion.touch import Touch

@@ -15,10 +15,10 @@ from busk.core.units import HANDS, LIMBS, TICK_S, TICK_SAMPLES, Array
 from busk.engine.island import IslandModel, IslandState, start_island
 from busk.engine.kernels.records import CONTACT, KitState, Log
 from busk.engine.live.edits import PlayNotes
-from busk.engine.live.tools.kernels.drummer import bind_drummer
-from busk.engine.live.tools.kernels.records import PROGRESS
-from busk.engine.live.tools.part import REMEMBERED_S, Part
 from busk.engine.recording import Performance
+from busk.live.instruments.kernels.drummer import bind_drummer
+from busk.live.instruments.kernels.records import PROGRESS
+from busk.live.instruments.part import REMEMBERED_S, Part
 from busk.physics.kernels.tables import SoundState
 from busk.playing.plan import Stroke
 from busk.playing.shape import shape_gesture

@@ -7,10 +7,10 @@ from busk.core.cog import Batch
 from busk.core.errors import BuskError
 from busk.engine.live.channels import Channels
 from busk.engine.live.edits import Edit, InstrumentEdit, Limits, Look
-from busk.engine.live.instruments import Instruments
 from busk.engine.live.loop import Loop
 from busk.engine.live.mailbox import Mailbox
 from busk.engine.live.solids import Solids
+from busk.live.instruments.placed import Instruments
 
 Witness = Callable[[int, Sequence[Edit]], None]  # is told each batch's number and its edits
 

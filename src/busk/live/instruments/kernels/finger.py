@@ -9,15 +9,15 @@ from busk.core.jit import entry_kernel, kernel
 from busk.core.kernels.addresses import bind
 from busk.core.kernels.bus import BLOW, Bus, post
 from busk.core.units import TICK_S, Array
-from busk.engine.live.tools.kernels.bead import pull_bead, send_sound
 from busk.engine.pianist.kernels.pads import press_keys
 from busk.engine.pianist.kernels.records import Hands, Intention, Keyboard, PianistLog
 from busk.engine.pianist.kernels.tick import note_blows, tick_once
+from busk.live.instruments.kernels.bead import pull_bead, send_sound
 from busk.physics.piano.kernels.tables import PianoModel, PianoState
 from busk.physics.piano.kernels.tick import sound_tick
 
 PEDAL_PER_S = 16.0  # of its travel
-_PACKAGES = "core", "body", "body/posing", "physics", "physics/piano", "engine/pianist", "engine/live/tools"
+_PACKAGES = "core", "body", "body/posing", "physics", "physics/piano", "engine/pianist", "live/instruments"
 
 
 @entry_kernel(*_PACKAGES)

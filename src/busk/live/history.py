@@ -9,9 +9,9 @@ from busk.core.path import HandPath
 from busk.core.pose import Pose
 from busk.core.spline import Spline
 from busk.core.units import TICK_S, Array
-from busk.engine.live.instrument import Instrument, Shot
-from busk.engine.live.stage import Stage
 from busk.engine.recording import Handling, SeenInstrument, SeenSolid, Sights
+from busk.live.instruments.instrument import Instrument, Shot
+from busk.live.stage import Stage
 from busk.rigid.solids import MOST_SOLIDS, MOTION, Solid
 
 FRAME_TICKS = 20

@@ -1,0 +1,1 @@
+"""The instruments of a live scene: played by a held tool, or by their simulated musicians."""
