@@ -1,5 +1,6 @@
 """The one module that knows Rapier. Bodies are known by their slots, and `None` is the world."""
 
+import math
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
@@ -23,6 +24,8 @@ _TOUCHING_M = 1e-4  # surfaces nearer than this are in contact; Rapier's own 2 c
 _SKIN_M = 5e-4  # of a mesh, since two triangles without thickness have no inside to be pushed out of
 _MESH_LOOKS_AHEAD_M = 0.1  # at most, along its path: a mesh that moves has no other guard against tunnelling
 _JOINT_ITERATIONS = 120  # more, for bodies with joints, which ODE solves exactly
+_JOINT_MENDING = 0.2  # the share of a joint's error that a step takes away: ODE's ERP
+_JOINT_HZ = 1e6  # so high that a joint gives nothing under a load
 # Where the pinned Rapier keeps a saved body's pose and velocities. Asking for each in turn would take four
 # times as long as the step itself. A test compares the two.
 _SAVED_BYTES, _SAVED_COLUMNS = 120, np.array([10, 11, 12, 6, 7, 8, 9, 24, 25, 26, 27, 28, 29])
@@ -56,6 +59,9 @@ class Engine:
         tuning.normalized_prediction_distance = tuning.normalized_allowed_linear_error = _TOUCHING_M
         tuning.normalized_contact_recycle_distance = _TOUCHING_M
         tuning.friction_in_bias_pass = tuning.warmstart_joints = True
+        # Rapier's share is h w / (h w + 2 z), for a spring of w rad/s with the damping ratio z.
+        damping = math.pi * _JOINT_HZ * step_s * (1 / _JOINT_MENDING - 1)
+        self._joint_softness = rp.SpringCoefficients(_JOINT_HZ, damping)
         self._handles: dict[int | None, rp.RigidBodyHandle] = {
             None: self._world.add_body(rp.RigidBody.fixed())
         }
@@ -158,7 +164,7 @@ class Engine:
     def link(self, a: int, b: int | None, locked: Iterable[int], frames: tuple[Frame, Frame]) -> Link:
         """The two frames, one in each body, are held together along and about the `locked` AXES."""
         joint = rp.GenericJoint(rp.JointAxesMask(sum(1 << axis for axis in locked)))
-        joint.contacts_enabled = False
+        joint.contacts_enabled, joint.softness = False, self._joint_softness
         self._bodies[a].additional_pgs_iterations = _JOINT_ITERATIONS
         link = self._world.impulse_joints.insert(self._handles[b], self._handles[a], joint)
         self.aim(link, frames)
@@ -181,6 +187,8 @@ class Engine:
         """Returns the bodies that are awake, and those that were stopped for being no longer finite."""
         n_passes, tuning = self._n_passes, self._world.integration_parameters
         tuning.num_internal_pgs_iterations = n_passes if len(self._bodies) < _MANY else min(n_passes, 4)
+        # Taking the mending out of the velocities again calms a pile, but would slow whatever swings.
+        tuning.num_internal_stabilization_iterations = 0 if len(self._world.impulse_joints) else 1
         self._world.step()
         awake, lost = self._world.active_bodies(), self._world.quarantine.bodies
         return set(map(self._body_slots.__getitem__, awake)), set(map(self._body_slots.__getitem__, lost))

@@ -95,7 +95,13 @@ def test_a_joint_moves_as_it_does_in_ode(kind, n_bodies):
         submit("/world/j/response/spring", *spring), submit(f"/world/j/{path}", drive)
     patch.session.pump(3.0)
     found = {name: np.array(patch.heard(f"/world/{name}/position")) for name in wanted}
-    assert share_of_travel(found, wanted) < (0.002 if n_bodies == 1 else 0.05)  # a driven pair tumbles
+    assert share_of_travel(found, wanted) < (0.0002 if n_bodies == 1 else 0.003)  # a driven pair tumbles
+
+
+def test_a_ball_that_whirls_on_a_joint_keeps_its_speed():
+    patch = Patch("/world/sphere/create a -0.1 0 0; /world/ball/create j a world 0 0 0")
+    patch.send("/world/a/velocity 0 0.5 0").session.pump(3.0)
+    assert patch.get("/world/a/velocity/magnitude") == approx(0.5, rel=0.03)  # after more than two turns
 
 
 @pytest.mark.parametrize("rate_hz", [30, 100, 1000])
