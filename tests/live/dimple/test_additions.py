@@ -10,7 +10,7 @@ from PIL import Image
 from pytest import approx
 
 from busk import BuskError
-from busk.live.dimple import shapes
+from busk.live.dimple import shapes, slow
 from busk.live.osc.codec import bundle
 from busk.rigid.mass import bulk_of
 from busk.rigid.meshes import arrays_of, coarsened, mesh_of, read_mesh
@@ -139,6 +139,24 @@ def test_slow_work_holds_back_only_what_mentions_its_names_and_keeps_a_bundle_wh
     may_finish.set()
     assert patch.get("/world/m/mass") == 4 and patch.get("/world/j/response/damping") == 2
     assert len(session.space.bodies["m"].constraints) == 1 and not patch.log
+
+
+def test_nothing_falls_away_while_a_sound_or_a_mesh_is_prepared(folder, monkeypatch):
+    may_finish = threading.Event()
+    monkeypatch.setitem(slow._OF_STRINGS, ("material", 1), lambda *_: may_finish.wait(60))
+    monkeypatch.setattr(shapes, "read_mesh", lambda path: may_finish.wait(60) and read_mesh(path))
+    patch = Patch("/world/gravity 0 0 -9.8; /world/prism/create a; /world/prism/create b", folders=[folder])
+    patch.session.inbox.put(
+        messages(
+            "/world/a/material wood; /world/fixed/create pin a world; /world/b/material wood;"
+            "/world/b/destroy; /world/mesh/create m tray.obj 3 0 0; /world/sphere/create ball 3 0 1"
+        )
+    )
+    patch.session.pump(0.5)
+    may_finish.set()
+    assert patch.get("/world/ball/position") == approx([3, 0, 1])
+    assert patch.get("/world/a/position") == approx([0, 0, 0]) and patch.get("/world/a/material") == "wood"
+    assert set(patch.session.space.bodies) == {"a", "m", "ball"} and not patch.log
 
 
 def test_a_compound_turns_with_the_inertia_of_its_parts_and_rests_on_them():

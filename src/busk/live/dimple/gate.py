@@ -1,7 +1,8 @@
 """Keeps order while slow work is done.
 
 A packet that needs slow work waits for it, whole, so that it still lands in one step. Later packets wait
-behind it only if they mention one of the same names.
+behind it only if they mention one of the same names. The bodies go on falling meanwhile. So nothing that
+pins an object waits for its sound or its texture, and a ball is not made before the cup that is to catch it.
 """
 
 from collections.abc import Callable
@@ -16,13 +17,17 @@ from busk.live.osc.patterns import is_pattern
 
 _EVERY = "*"
 _NEVER_WAIT = {"", "device", "cursor", "camera", "workspace"}  # the hand must not freeze for a compiler
+_SOLIDS = {"sphere", "prism", "mesh", "sheet", "compound"}
+_FINISH = ("material", "model", "texture", "color")  # a picture changes the colour
+_NEW_SOLIDS = "/"  # as with the "N/" that stands for N's finish, this is no object's name
 _MOST_WAITING = 200_000  # messages
 
 
 @dataclass(eq=False)
 class _Packet:
     messages: list[Message]
-    names: set[str]
+    needs: set[str]  # the names for which it waits
+    holds: set[str]  # and those that it keeps waiting
     futures: dict[Errand, Future[Any]] | None = None  # once nothing is ahead of it
 
 
@@ -50,8 +55,9 @@ class Gate:
         if not self._waiting and not any(map(self._errand_of, messages)):
             self._run(messages)
             return
-        packet = _Packet(messages, set().union(*map(_names_in, messages)))
-        if not _clash(packet.names, self._names) and self._tries(packet):
+        needs, holds = zip(*map(_claims, messages), strict=True)
+        packet = _Packet(messages, set().union(*needs), set().union(*holds))
+        if not _clash(packet.needs, self._names) and self._tries(packet):
             return
         address = messages[0][0] if len(messages) == 1 and self._is_setting(messages[0][0]) else ""
         if (earlier := self._settings.get(address)) and earlier.futures is None:
@@ -61,7 +67,7 @@ class Gate:
             raise BuskError("too many messages are waiting for a file or an instrument to load. Send fewer.")
         self._settings = self._settings | {address: packet} if address else {}
         self._waiting.append(packet)
-        self._names |= packet.names
+        self._names |= packet.holds
         self._n_waiting += len(messages)
 
     def release(self) -> None:
@@ -70,11 +76,11 @@ class Gate:
             return
         packets, self._waiting, self._names, self._working = self._waiting, [], set(), []
         for packet in packets:
-            if not _clash(packet.names, self._names) and self._tries(packet):
+            if not _clash(packet.needs, self._names) and self._tries(packet):
                 self._n_waiting -= len(packet.messages)
             else:
                 self._waiting.append(packet)
-                self._names |= packet.names
+                self._names |= packet.holds
         self._settings = {address: each for address, each in self._settings.items() if each.futures is None}
 
     def finish(self) -> None:
@@ -96,19 +102,29 @@ class Gate:
         return True
 
 
-def _names_in(message: Message) -> set[str]:
-    """Up to its first /, if a name has one."""
+def _claims(message: Message) -> tuple[set[str], set[str]]:
+    """What it needs and what it holds. A name counts up to its first /, if it has one."""
     address, arguments = message
     if not address.startswith("/world/"):
-        return {_EVERY} if is_pattern(address) else set()
+        return ({_EVERY}, {_EVERY}) if is_pattern(address) else (set(), set())
     name, _, rest = address.removeprefix("/world/").partition("/")
     if name == "clear" or is_pattern(name):
-        return {_EVERY}
+        return {_EVERY}, {_EVERY}
     if rest == "create":
-        return {each.partition("/")[0] for each in arguments if isinstance(each, str)} - {"world"}
-    if name == "drop" or rest in ("grab", "hold"):
-        return {name, "drop"}
-    return {name} - _NEVER_WAIT
+        names = {each.partition("/")[0] for each in arguments if isinstance(each, str)} - {"world"}
+        if name in _SOLIDS:
+            names |= {_NEW_SOLIDS, *(f"{each}/" for each in names)}
+    elif name == "drop" or rest in ("grab", "hold"):
+        names = {name, "drop"}
+    elif name in _NEVER_WAIT:
+        names = set()
+    elif rest.partition("/")[0] in _FINISH:
+        return {name, f"{name}/"}, {f"{name}/"}
+    elif rest in ("size", "scale"):
+        return {name}, {name, _NEW_SOLIDS}
+    else:
+        names = {name, f"{name}/"} if rest.endswith("destroy") or is_pattern(rest) else {name}
+    return names, names
 
 
 def _clash(names: set[str], others: set[str]) -> bool:
