@@ -1,5 +1,7 @@
 """Notes that are not played quite where they are written: grace notes and spread chords."""
 
+from itertools import accumulate, pairwise
+
 from busk.score.musicxml.events import Chord, Event
 from busk.score.musicxml.pace import Pace
 
@@ -7,6 +9,7 @@ from busk.score.musicxml.pace import Pace
 _GRACE_S, _FLAM_S, _DRAG_S = 0.07, 0.035, 0.05
 _MOST_STOLEN = 0.6  # of the time since the voice's last note
 _SPREAD_S, _MOST_SPREAD = 0.045, 0.5  # between a chord's notes; and of the chord's length, in all
+_COVERED_SEMITONES, _TRAVEL_S = 14, 0.011  # a ninth; and for each semitone, where a hand has more
 
 
 def place_graces(chords: list[Chord], pace: Pace, *, is_struck: bool) -> None:
@@ -68,8 +71,17 @@ def spread_chords(events: list[Event]) -> None:
             chords.setdefault((event.time_s, event.head.arpeggio[0]), []).append(event)
     for chord in chords.values():
         is_down = any(event.head.arpeggio and event.head.arpeggio[1] for event in chord)
-        pitches = sorted({event.head.pitch for event in chord}, reverse=is_down)
+        hands = {event.head.pitch: event.head.hand for event in chord}
+        pitches = sorted(hands, reverse=is_down)
+        delays_s = [0.0, *accumulate(_step_s(hands, *pair) for pair in pairwise(pitches))]
         length_s = min(event.end_s - event.time_s for event in chord)
-        step_s = min(_SPREAD_S, _MOST_SPREAD * length_s / len(pitches))
+        pace = min(1, _MOST_SPREAD * length_s / (delays_s[-1] + _SPREAD_S))
         for event in chord:
-            event.time_s += step_s * pitches.index(event.head.pitch)
+            event.time_s += pace * delays_s[pitches.index(event.head.pitch)]
+
+
+def _step_s(hands: dict[int, int], first: int, second: int) -> float:
+    """A hand that cannot cover its part of the chord must travel from note to note."""
+    own = [pitch for pitch, hand in hands.items() if hand == hands[first]]
+    travels = hands[first] and second in own and max(own) - min(own) > _COVERED_SEMITONES
+    return max(_SPREAD_S, _TRAVEL_S * abs(second - first)) if travels else _SPREAD_S
