@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 import busk
 from busk.cli import commands
+from busk.cli.display import print_scene
 from busk.core.keyboard import HEAD_X_M, IS_BLACK, LOWEST_PITCH
 from busk.playing.planner import plan_score
 from busk.scene.layout import lay_out
@@ -315,3 +316,70 @@ def test_a_hail_of_long_notes_gives_a_playable_plan():
 def test_a_repeated_key_changes_fingers_only_in_haste():
     assert fingers(plan(tune([64, 64, 65, 67, 67, 65, 64, 62, 60], 0.5, limb="RH"))) == "334554321"
     assert len(set(fingers(plan(tune([67] * 12, 0.1, limb="RH"))))) > 1
+
+
+def limbs(planned):
+    return [fate.limb for fate in planned.notes]
+
+
+def test_an_accompaniment_on_the_bass_staff_goes_to_the_hand_that_is_free_to_play_it():
+    held = [note(0, 35, 1.5, staff=2), note(0, 47, 1.5, staff=2), note(0, 66, 1.5, staff=1)]
+    planned = plan([*held, *tune([54, 59, 62] * 2, 0.25, staff=2)])
+    assert limbs(planned) == ["LH", "LH"] + ["RH"] * 7
+    assert planned.notes[-1].reason.startswith("taken by RH")
+    assert [press.duration_s for press in presses(planned) if press.limb == "LH"] == [1.5, 1.5]
+
+
+def test_a_staff_keeps_its_notes_while_the_other_hand_is_busy_far_away():
+    planned = plan(
+        [note(0, 35, 1.5, staff=2), note(0, 86, 1.5, staff=1), *tune([54, 59], 0.25, 0.25, staff=2)]
+    )
+    assert limbs(planned) == ["LH", "RH", "LH", "LH"]
+
+
+def test_the_arms_do_not_cross_to_share_a_chord():
+    held = [note(0, 35, 0.45, staff=2), note(0, 47, 0.45, staff=2), note(0, 66, 0.45, staff=1)]
+    assert limbs(plan([*held, *tune([54, 59, 62] * 2, 0.08, staff=2)]))[:3] == ["LH", "LH", "RH"]
+
+
+def test_the_other_hand_takes_a_note_that_a_written_finger_puts_out_of_reach():
+    planned = plan([note(0, 40, staff=2, finger=3), note(0, 55, staff=2), note(0, 67, staff=1)])
+    assert limbs(planned) == ["LH", "RH", "RH"] and {press.time_s for press in presses(planned)} == {0}
+
+
+def test_a_finger_written_on_the_quieter_of_two_voices_binds():
+    planned = plan([note(0, 72, 1.0, velocity=90, staff=1), note(0, 72, velocity=50, staff=1, finger=4)])
+    assert [press.finger for press in presses(planned)] == [4]
+
+
+def test_a_pianist_who_is_given_a_part_leaves_the_singer_alone():
+    song = [*tune([72, 74], part="Voice"), *tune([48, 52], part="Piano")]
+    assert {fate.status for fate in plan(song).notes} == {"played"}
+    assert [fate.status for fate in plan(song, part="piano").notes] == ["unmapped", "played"] * 2
+
+
+def test_small_hands_each_roll_their_own_octave_rather_than_one_take_two():
+    planned = plan([*chord([49, 61], staff=2), *chord([73, 85], staff=1)], hand_span_m=0.18)
+    assert limbs(planned) == ["LH", "LH", "RH", "RH"]
+    assert max(press.time_s for press in presses(planned)) < 0.1
+
+
+def test_a_song_says_how_to_leave_out_the_voice(shared):
+    song = shared / "data/scores/formats/openscore_schubert_staendchen.mxl"
+    assert any("--set pianist.part=Piano" in line for line in busk.plan(song, to_s=20).report["remarks"])
+    alone = busk.plan(song, to_s=20, overrides={"pianist.part": "Piano"})
+    assert {(row.part, row.status) for row in alone.notes} == {("Piano", "played"), ("Voice", "unmapped")}
+
+
+def test_a_tune_with_only_times_and_pitches_goes_to_the_piano(tmp_path):
+    path = tmp_path / "tune.csv"
+    path.write_text(
+        "time_s,pitch\n" + "".join(f"{n},{60 + step}\n" for n, step in enumerate((0, 2, 4, 5, 7, 9, 11)))
+    )
+    assert busk.plan(path).report["scene"] == "piano"
+
+
+def test_the_list_of_a_piano_shows_its_keys_and_pedals(capsys):
+    print_scene(load_scene("piano", None))
+    listed = " ".join(capsys.readouterr().out.split())
+    assert "key_21 to key_108 RH LH" in listed and "sustain RF" in listed

@@ -4,6 +4,7 @@ import csv
 
 import numpy as np
 import pytest
+import sheet_music
 from glb_reader import Glb
 from midi_files import event, hits, midi_file
 from pianism import faults, performance, play, run, table
@@ -190,7 +191,7 @@ def test_the_size_of_a_block_changes_no_bit(tmp_path, monkeypatch):
 
 def test_a_pianist_and_a_drummer_share_a_take(tmp_path):
     (tmp_path / "duo.toml").write_text(
-        'version = 1\n[players.pianist]\n[players.drummer]\nposition_m = [3, 0, 0]\n'
+        "version = 1\n[players.pianist]\n[players.drummer]\nposition_m = [3, 0, 0]\n"
         '[pieces.piano]\nkind = "piano"\n'
         '[pieces.snare]\nkind = "snare"\nplayer = "drummer"\nposition_m = [0, 0.45, 0.7]\n'
     )
@@ -249,3 +250,20 @@ class TestLearning:
         monkeypatch.setattr(learning, "MOST_BYTES", 1.5 * first.stat().st_size)
         busk.plan(table(tmp_path, run([62], 0.2)), on="piano")
         assert [path != first for path in first.parent.iterdir()] == [True]
+
+
+def test_a_chord_that_would_put_a_thumb_between_two_black_keys_misses_nothing(tmp_path):
+    take = play(tmp_path, run([(61, 63, 66, 68, 70, 73)], 0.5, limb="RH"))
+    assert sorted(row.status for row in take.notes) == ["played"] * 5 + ["unplayable"]
+
+
+def test_an_arpeggiated_chord_wider_than_the_hand_is_given_time(tmp_path):
+    chord = "".join(
+        sheet_music.note(name, 2, "<arpeggiate/>", first="<chord/>" * (name != "C5"))
+        for name in ("C5", "E5", "E6")
+    )
+    path = tmp_path / "wide.musicxml"
+    path.write_bytes(sheet_music.sheet(sheet_music.TWO_STAVES + chord, tempo=120))
+    take = busk.play(path, lead_in_s=0.5)
+    assert np.diff([row.time_s for row in take.notes]) == pytest.approx([0.045, 0.132])
+    assert faults(take) == ([], 0)

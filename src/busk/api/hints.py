@@ -9,7 +9,7 @@ from busk.playing.plan import Fate, Plan
 from busk.playing.reasons import OUT_OF_REACH
 from busk.playing.routing import kind_of
 from busk.scene.layout import Station
-from busk.score.score import Note
+from busk.score.score import PIANO_PROGRAMS, Note
 
 _ROWS_SHOWN = 3
 
@@ -32,6 +32,22 @@ def reach_hints(plan: Plan, stations: list[Station], scene: str) -> list[str]:
         f"To bring what is out of reach within it, change {_first(list(pieces))}; "
         f"`busk list {shlex.quote(scene)}` shows which limbs reach each target."
     ]
+
+
+def accompanist_hints(plan: Plan, stations: list[Station]) -> list[str]:
+    """A pianist who is given a song plays the tune too, which a singer would not want."""
+    programs = plan.score.programs
+    pianos = [part for part, program in programs.items() if program in PIANO_PROGRAMS]
+    hints = []
+    for station in (station for station in stations if station.piano and len(pianos) == 1):
+        own = dict.fromkeys(
+            note.part for note, fate in _rows(plan) if fate.player == station.name and note.map == "pitched"
+        )
+        if pianos[0] in own and len(own) > 1:
+            others = _first([printable(part, most=40) for part in own if part != pianos[0]])
+            setting = shlex.quote(f"{station.name}.part={printable(pianos[0], most=200)}")
+            hints.append(f"{station.name} also plays {others}; --set {setting} plays the piano's part alone.")
+    return hints
 
 
 def _rows(plan: Plan) -> Iterator[tuple[Note, Fate]]:

@@ -12,7 +12,7 @@ from typing import Any, get_args
 import msgspec
 
 from busk import __version__
-from busk.api.hints import reach_hints, table_hints
+from busk.api.hints import accompanist_hints, reach_hints, table_hints
 from busk.api.learning import learned_plan
 from busk.api.replaying import Replay, replay
 from busk.api.results import FilePath, check_path
@@ -114,6 +114,7 @@ class Prepared:
                 *self.remarks,
                 *_trouble(self.plan.score, rows),
                 *reach_hints(self.plan, self.stations, self.scene.name),
+                *accompanist_hints(self.plan, self.stations),
                 *table_hints(self.plan, self.stations),
             ],
         }

@@ -34,7 +34,7 @@ def _is_a_pianists(note: Note) -> bool:
 
 
 def _is_melodic(notes: list[Note]) -> bool:
-    """Its notes have lengths, and numbers that a drum part would not keep to."""
+    """Its numbers are not those that a drum part would keep to. With no lengths, that must be plain."""
 
     def share(pitches: set[int]) -> float:
         return sum(note.pitch in pitches for note in notes) / len(notes)
@@ -42,7 +42,8 @@ def _is_melodic(notes: list[Note]) -> bool:
     has_lengths = sum(note.duration_s > 0 for note in notes) > len(notes) / 2
     is_varied = len({note.pitch for note in notes}) >= _SCALE_PITCHES
     is_tune = is_varied and share(GROOVE_NOTES) < 0.5 and (share(KIT_NOTES) < 0.9 or _is_joined(notes))
-    return has_lengths and (share(KIT_NOTES) < 0.5 or is_tune)
+    is_foreign = share(KIT_NOTES) < 0.5
+    return (is_foreign or is_tune) if has_lengths else (is_foreign and is_varied)
 
 
 def _is_joined(notes: list[Note]) -> bool:

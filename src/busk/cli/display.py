@@ -12,7 +12,7 @@ from msgspec.structs import asdict
 
 from busk.api.results import Plan
 from busk.compose import library
-from busk.core.keyboard import key_name
+from busk.core.keyboard import HIGHEST_PITCH, LOWEST_PITCH, PIANO_PEDALS, key_name
 from busk.core.path import Column
 from busk.core.pitch import pitch_name
 from busk.core.units import LIMBS
@@ -125,6 +125,11 @@ def print_equipment() -> None:
 
 
 def _print_targets(station: Station) -> None:
+    if station.piano:
+        keys = f"{key_name(LOWEST_PITCH)} to {key_name(HIGHEST_PITCH)}"
+        pedals = [("", pedal, "RF" if pedal == "sustain" else "LF") for pedal in PIANO_PEDALS]
+        _print_columns([("", keys, "RH LH"), *pedals], numeric=0)
+        return
     reach = Reach(station)
     limbs = {name: " ".join(limb for limb in LIMBS if reach.reaches(limb, name)) for name in station.targets}
     _print_columns([("", name, reaching or "out of reach") for name, reaching in limbs.items()], numeric=0)

@@ -27,7 +27,7 @@ def plan_score(
     A piano's pedals start as they are at `from_s`, and each of its hands is given so many `alternatives`.
     """
     drum_map, fates = drum_map or detect_drum_map(score), [Fate() for _ in score.notes]
-    shares = _share_parts(score, stations)
+    shares = _share_parts(score, stations, fates)
     strokes = {}
     others: list[Alternative] = []
     for station in stations:
@@ -69,22 +69,29 @@ def _by_part(stations: list[Station]) -> dict[str, Station]:
     }
 
 
-def _share_parts(score: Score, stations: list[Station]) -> dict[str, list[int]]:
-    """Each player's notes. A part that nobody asks for goes to its namesake, or the first of its kind."""
+def _share_parts(score: Score, stations: list[Station], fates: list[Fate]) -> dict[str, list[int]]:
+    """Each player's notes. A part that nobody asks for goes to its namesake, or the first of its kind.
+
+    A pianist who has the part that they asked for takes no other, and so can accompany a singer.
+    """
     players, timpani = _by_part(stations), timpani_parts(score)
     drummer = next(filter(_is_drummer, stations), stations[0])
     timpanist = next((station for station in stations if station.is_standing), None)
-    pianist = next((station for station in stations if station.piano), None)
+    parts = {part.casefold() for part in (*score.parts, *score.programs) if part}
+    pianists = [station for station in stations if station.piano]
+    free = next((station for station in pianists if station.player.part.casefold() not in parts), None)
 
-    def first_for(note: Note) -> Station:
+    def first_for(note: Note) -> Station | None:
         if note.map != "pitched":
             return drummer
-        if timpanist and pianist and note.part in timpani:
-            return timpanist
-        return pianist or timpanist or stations[0]
+        if not pianists or (timpanist and note.part in timpani):
+            return timpanist or stations[0]
+        return free if note.part else free or pianists[0]
 
     shares: dict[str, list[int]] = {station.name: [] for station in stations}
     for index, note in enumerate(score.notes):
-        station = players.get(note.part.casefold()) or first_for(note)
-        shares[station.name].append(index)
+        if station := players.get(note.part.casefold()) or first_for(note):
+            shares[station.name].append(index)
+        else:
+            fates[index].give_up("unmapped", "no player has this part")
     return shares

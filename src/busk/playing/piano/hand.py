@@ -48,7 +48,8 @@ class Hand:
         self.passes = (apart >= -under.T) & (apart <= under) & (apart != 0)
         self.strikes = self.holds.copy()
         steps = abs(np.subtract.outer(np.arange(len(PLACE)), np.arange(len(PLACE))))
-        self.strikes[:, :, 0, 0] = (steps > 0) & (steps <= 2) & np.equal.outer(IS_BLACK, IS_BLACK)
+        # A thumb takes two white keys by their crack; between two black ones its tip would touch neither.
+        self.strikes[:, :, 0, 0] = (steps > 0) & (steps <= 2) & np.outer(~IS_BLACK, ~IS_BLACK)
         self._grips: dict[tuple[tuple[int, ...], tuple[int, ...]], Grips] = {}
 
     def travel_m(self, first: Ints, second: Ints) -> Array:

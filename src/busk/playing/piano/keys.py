@@ -3,6 +3,7 @@
 from collections import defaultdict
 
 import numpy as np
+from msgspec.structs import replace
 
 from busk.core.keyboard import HIGHEST_PITCH, LOWEST_PITCH, key_name
 from busk.playing.piano.line import CHORD_S, Line, gather
@@ -35,6 +36,17 @@ def claim_keys(notes: list[Note], fates: list[Fate], indices: list[int]) -> Line
     return _line(notes, ends_s)
 
 
+def with_unisons_marks(notes: list[Note], fates: list[Fate], indices: list[int]) -> list[Note]:
+    """Of two voices on one key, an editor marks either. The mark binds the one that is struck."""
+    notes = list(notes)
+    for index in indices:
+        if (struck := fates[index].merged_into) is not None:
+            own, other = notes[struck], notes[index]
+            if not (own.limb and other.limb) or own.limb == other.limb:
+                notes[struck] = replace(own, limb=own.limb or other.limb, finger=own.finger or other.finger)
+    return notes
+
+
 def _unisons(notes: list[Note], indices: list[int]) -> list[list[int]]:
     groups: list[list[int]] = []
     for index in indices:
@@ -48,7 +60,7 @@ def _merge(notes: list[Note], fates: list[Fate], unison: list[int]) -> int:
     """Returns the note whose stroke serves for them all."""
     if len(unison) == 1:
         return unison[0]
-    struck = max(unison, key=lambda i: (notes[i].velocity, bool(notes[i].finger), bool(notes[i].limb)))
+    struck = max(unison, key=lambda i: (notes[i].velocity, bool(notes[i].limb), notes[i].duration_s))
     for index in unison:
         if index == struck:
             continue

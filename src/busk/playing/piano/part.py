@@ -12,7 +12,7 @@ from busk.playing.piano.fingering import Fingering, Schooling
 from busk.playing.piano.hand import FREE, MOST_KEYS, Hand
 from busk.playing.piano.hands import LEFT, RIGHT, choose_hands
 from busk.playing.piano.holds import release_times, strike_times
-from busk.playing.piano.keys import claim_keys
+from busk.playing.piano.keys import claim_keys, with_unisons_marks
 from busk.playing.piano.line import Ints, Line
 from busk.playing.piano.pedals import pedal_strokes
 from busk.playing.piano.rules import load_rules
@@ -53,6 +53,7 @@ class PianoPart:
         line = claim_keys(self._notes, self._fates, indices)
         if not len(line):
             return []
+        self._notes = with_unisons_marks(self._notes, self._fates, indices)
         sides = self._sides(line)
         strokes = [
             stroke
@@ -87,16 +88,27 @@ class PianoPart:
         notes = [self._notes[index] for index in line.note.tolist()]
         written = np.array([LIMBS.index(note.limb) if note.limb else FREE for note in notes])
         staff = np.array([note.staff - 1 if note.staff in (1, 2) else FREE for note in notes])
-        sides = choose_hands(line, written, staff, self._hand, self._schooling.hands)
+        sides = choose_hands(
+            line, written, staff, self._written_fingers(line), self._hand, self._schooling.hands
+        )
         for place in np.flatnonzero((written == FREE) & (staff != FREE) & (sides != staff)):
             chord, own = line.chords[line.chord[place]], LIMBS[staff[place]]
-            for index in line.note[chord][staff[chord] == staff[place]]:
-                self._fates[index].explain(f"shared between the hands, since {own} cannot hold the chord")
+            is_mate = staff[chord] == staff[place]
+            reason = (
+                f"shared between the hands, since {own} cannot hold the chord"
+                if staff[place] in sides[chord][is_mate]
+                else f"taken by {LIMBS[sides[place]]}, since {own} is busy too far from it"
+            )
+            for index in line.note[chord][is_mate]:
+                self._fates[index].explain(reason)
         return sides
+
+    def _written_fingers(self, line: Line) -> Ints:
+        return np.array([(self._notes[index].finger or 0) - 1 for index in line.note.tolist()])
 
     def _presses(self, line: Line, limb: Limb) -> list[Stroke]:
         line = self._thinned(line, limb)
-        written = np.array([(self._notes[index].finger or 0) - 1 for index in line.note.tolist()])
+        written = self._written_fingers(line)
         fingering = self._fingerings[limb] = Fingering(
             line, written, self._schooling, is_left=limb == "LH", haste=max(self._speed, 1.0)
         )

@@ -100,12 +100,13 @@ def as_written(strokes: Sequence[Stroke]) -> Array:
 
 
 def _join_thumbs(presses: Array) -> Array:
-    """A thumb takes two neighbours by one stroke on the crack between them."""
+    """A thumb takes two white neighbours by one stroke on the crack between them."""
     is_kept = np.ones(len(presses), bool)
     for side in SIDES.values():
         own = np.flatnonzero((presses["side"] == side) & (presses["finger"] == 0))
         first, second = presses[own[:-1]], presses[own[1:]]
         is_pair = (second["strike_s"] < first["strike_s"] + 0.04) & (abs(first["x_m"] - second["x_m"]) < 0.03)
+        is_pair &= ~IS_BLACK[first["key"]] & ~IS_BLACK[second["key"]]
         presses["x_m"][own[:-1][is_pair]] = ((first["x_m"] + second["x_m"]) / 2)[is_pair]
         is_kept[own[1:][is_pair]] = False
     return np.asarray(presses[is_kept])
