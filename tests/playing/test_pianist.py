@@ -267,3 +267,13 @@ def test_an_arpeggiated_chord_wider_than_the_hand_is_given_time(tmp_path):
     take = busk.play(path, lead_in_s=0.5)
     assert np.diff([row.time_s for row in take.notes]) == pytest.approx([0.045, 0.132])
     assert faults(take) == ([], 0)
+
+
+def test_a_soft_note_speaks_though_the_hand_would_slide_its_finger_along_the_key(tmp_path):
+    held = [(0, 1.4716, 73, 28, "RH", 1), (0, 1.4716, 81, 40, "RH", 5)]
+    inner = [(1.4516, 0.387, 76, 23, "RH", 2), (1.4516, 0.387, 79, 33, "RH", 4)]
+    again = [(1.9355, 0.34, 76, 25, "RH", 3), (1.9355, 0.34, 79, 34, "RH", 5)]
+    take = play(tmp_path, held + inner + again)
+    assert faults(take) == ([], 0)
+    lower, upper = (row.contact_speed_m_s for row in take.notes[2:4])
+    assert 0.25 < lower < upper < 0.75

@@ -24,6 +24,7 @@ _X, _Y, _Z = range(3)
 _IDLE, _CARRIED = 0.035, 0.1  # weights: of an idle tip's place, and of the knuckles'
 _STRAIN_M = 0.012  # how much further than on its key a finger reaches, as the hand brings it there
 _PLAY_M = (-0.006, 0.03)  # how far a working tip may slide along its key, out and in
+_STROKE_PLAY = 0.15  # the share of that during a stroke, when a slide changes the leverage; an estimate
 _FALLBOARD_M = 0.125
 _NEAR_M = 0.3  # hands any further apart cannot touch
 _ARM_SMOOTHING_S = (0.022, 0.012)
@@ -138,7 +139,10 @@ class Arm:
             )
             self._poser.keep(name, _X, x_m - slack_m, x_m + slack_m, firm)
             y_m = np.minimum(y_m, _FALLBOARD_M)
-            curled_m, stretched_m = (y_m + (1 - idle) * play_m for play_m in _PLAY_M)
+            play = 1 - idle
+            if self.places_m:  # the first pass finds where along its key each finger strikes
+                play *= 1 - (1 - _STROKE_PLAY) * moments.striking()
+            curled_m, stretched_m = (y_m + play * play_m for play_m in _PLAY_M)
             self._poser.keep(name, _Y, np.clip(near_m, curled_m, y_m), np.clip(far_m, y_m, stretched_m), firm)
             z_m = self.height_m(finger, self._time_s)
             self._poser.keep(

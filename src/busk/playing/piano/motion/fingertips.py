@@ -70,6 +70,12 @@ class Moments:
         left = ease((self.time_s - self.before(presses["free_s"][:-1] - early_s)) / easing_s)
         return 1 - left, 1 - ease((self.before(presses["aimed_s"][1:] + early_s) - self.time_s) / easing_s)
 
+    def striking(self) -> Array:
+        """1 from a stroke's start until its hammer has struck."""
+        to_go_s = self.coming(self.presses["start_s"]) - self.time_s
+        gone_s = self.time_s - self.coming(self.presses["strike_s"])
+        return ease(1 - np.maximum(to_go_s, gone_s) / 0.06)
+
     def resolve(self) -> Array:
         """1 from just before a stroke until the finger is free again."""
         to_go_s = self.coming(self.presses["start_s"]) - self.time_s
