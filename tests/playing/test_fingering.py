@@ -342,8 +342,10 @@ def test_the_arms_do_not_cross_to_share_a_chord():
     assert limbs(plan([*held, *tune([54, 59, 62] * 2, 0.08, staff=2)]))[:3] == ["LH", "LH", "RH"]
 
 
-def test_the_other_hand_takes_a_note_that_a_written_finger_puts_out_of_reach():
-    planned = plan([note(0, 40, staff=2, finger=3), note(0, 55, staff=2), note(0, 67, staff=1)])
+@pytest.mark.parametrize(("middle", "top"), [(None, None), (1, 5)])  # as printed, and as busk marks it
+def test_the_other_hand_takes_a_note_that_a_written_finger_puts_out_of_reach(middle, top):
+    bass = note(0, 40, staff=2, finger=3)
+    planned = plan([bass, note(0, 55, staff=2, finger=middle), note(0, 67, staff=1, finger=top)])
     assert limbs(planned) == ["LH", "RH", "RH"] and {press.time_s for press in presses(planned)} == {0}
 
 

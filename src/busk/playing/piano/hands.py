@@ -56,9 +56,10 @@ class _Divider:
         ways, trouble = self._likeliest(chord, np.where(given == FREE, splits, given), given)
         if trouble.min() == 0 or (given == fixed).all():
             return ways, trouble
-        # If only the written fingers are at fault, they were still written for their own staff's hand.
-        if not self._trouble(chord, tuple(ways[trouble.argmin()].tolist()), [FREE] * len(given)):
-            fixed = np.where(self._fingers[chord] == FREE, fixed, given)
+        # If only the written fingers are at fault, it is the unmarked notes that move, where there are any.
+        is_unmarked, best = self._fingers[chord] == FREE, tuple(ways[trouble.argmin()].tolist())
+        if is_unmarked.any() and not self._trouble(chord, best, [FREE] * len(given)):
+            fixed = np.where(is_unmarked, fixed, given)
         return self._likeliest(chord, np.concatenate([ways, np.where(fixed == FREE, splits, fixed)]), given)
 
     def _likeliest(self, chord: slice, ways: Ints, given: Ints) -> tuple[Ints, Array]:
