@@ -18,13 +18,15 @@ from busk.core.units import Array, Limb
 from busk.playing.piano.motion.carriage import EASY_AHEAD_M, EASY_OUT_M
 from busk.playing.piano.motion.fingertips import HOVER_M, THUMB_HOVER_M, Moments
 from busk.playing.piano.motion.presses import SIDES
-from busk.playing.smoothing import smooth
+from busk.playing.smoothing import smooth, widen
 
 _X, _Y, _Z = range(3)
 _IDLE, _CARRIED = 0.035, 0.1  # weights: of an idle tip's place, and of the knuckles'
 _STRAIN_M = 0.012  # how much further than on its key a finger reaches, as the hand brings it there
 _PLAY_M = (-0.006, 0.03)  # how far a working tip may slide along its key, out and in
 _STROKE_PLAY = 0.15  # the share of that during a stroke, when a slide changes the leverage; an estimate
+_AMONG_BLACK_M = (BLACK_FRONT_M - 0.006, BLACK_FRONT_M + 0.008)  # for a tip: from not yet, to well
+_THUMB_RISE_M = 0.006
 _FALLBOARD_M = 0.125
 _NEAR_M = 0.3  # hands any further apart cannot touch
 _ARM_SMOOTHING_S = (0.022, 0.012)
@@ -56,11 +58,13 @@ class Arm:
         self._carry()
         self._keep_apart()
         self._aim_fingers()
+        self._clear_keys()
         self.places_m = self._poser.solve(angle_rad)
 
     def refine(self, angle_rad: Array, width_s: float, tie: float) -> None:
         self._settle()
         self._aim_fingers()
+        self._clear_keys()
         ties = np.zeros(angle_rad.shape[1])
         for j in range(self._body.limbs[self._hand].start, self._body.joint("thumb_spread", self._hand)):
             angle_rad[:, j], ties[j] = smooth(angle_rad[:, j], width_s / POSE_S), tie
@@ -116,14 +120,21 @@ class Arm:
                 poser.part(inner + joint, outer + joint, 0.3)
         for finger in FINGERS[1:]:
             poser.link(f"{finger}_end", f"{finger}_middle", (0, 0), 0.004, ratio=0.55)
-            y_m = self._carriage_m[:, _Y] + self._body.hand_scale * EASY_AHEAD_M[FINGERS.index(finger)]
-            floor_m = np.interp(y_m, (BLACK_FRONT_M, BLACK_FRONT_M + 0.015), (0.003, BLACK_HEIGHT_M))
-            poser.keep(f"{finger}3", _Z, floor_m + self._radius_m, FAR_M, 0.25)
             for thumb in ("thumb", "thumb3"):
                 for joint in ("", "3", "2"):
                     poser.part(thumb, finger + joint, 0.3)
-        # The thumb plays on its corner, or its last joint would lie on the next key.
-        poser.keep("thumb3", _Z, self._hover_m(0, self._time_s) + self._radius_m, FAR_M, 0.3)
+
+    def _clear_keys(self) -> None:
+        """A finger's last joint stays over the keys beside its own, so the thumb plays on its corner."""
+        for finger, name in enumerate(FINGERS):
+            y_m = self._carriage_m[:, _Y] + self._body.hand_scale * EASY_AHEAD_M[finger]
+            if self.places_m:
+                y_m = smooth(widen(self.places_m[name][:, _Y], round(0.03 / POSE_S)), 0.02 / POSE_S)
+            floor_m = (
+                np.interp(y_m, _AMONG_BLACK_M, (0.005, BLACK_HEIGHT_M + 0.002))
+                + (finger == 0) * _THUMB_RISE_M
+            )
+            self._poser.keep(f"{name}3", _Z, floor_m + self._radius_m, FAR_M, 0.3)
 
     def _aim_fingers(self) -> None:
         for finger, name in enumerate(FINGERS):
