@@ -94,6 +94,7 @@ class Grasp:
     bounds_m: tuple[Vector, Vector]  # within which the hand is kept
     parked_m: Vector  # where it is while nobody holds the tool
     fastest_m_s: float = FASTEST_HAND_M_S
+    trails_s: float = 0.0  # the tool follows the hand's x this far behind, as a critically damped mass
     force_n: tuple["Value", "Value", "Value"] = (0.0, 0.0, 0.0)  # felt besides the model's own
     # The body's vibration, which the other hand would feel, for each pascal that it sounds. An estimate.
     felt_n_per_pa: Vector = (0.0, 0.0, 0.0)

@@ -144,6 +144,7 @@ class Violin(Handheld, frozen=True, kw_only=True, tag="violin"):
             controls=(*(column for column in usual.controls if column.name != "force_n"), ease),
             bounds_m=((*usual.bounds_m[0][:2], -0.02), usual.bounds_m[1]),
             parked_m=(0.0, 0.0, 0.012),
+            trails_s=0.02,  # or positions that come a little unevenly would break up the Helmholtz motion
             force_n=(0.0, 0.0, pressing_n - force_n),
             felt_n_per_pa=(0.15, 0.0, 0.0),
             stiffness_n_per_m=HAIR_N_PER_M,

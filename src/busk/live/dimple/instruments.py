@@ -155,6 +155,9 @@ def hold(placed: Placed) -> None:
     space.edit(space.rig.limits)
 
 
+ANY.command("/grab", ["", "i"], "The same, by DIMPLE's word.")(lambda placed, *_: hold(placed))
+
+
 @ANY.command("/look", "", "Aims the camera at it.")
 def look(placed: Placed) -> None:
     space, origin_m = placed.space, placed.order.position_m

@@ -71,7 +71,7 @@ class _Running:
             10 ** (instrument.gain_db / 20),
         )
         follower["force_columns"] = [outputs.index(name) if name in outputs else -1 for name in FORCE]
-        follower["felt_n_per_pa"] = self.grasp.felt_n_per_pa
+        follower["felt_n_per_pa"], follower["trails_s"] = self.grasp.felt_n_per_pa, self.grasp.trails_s
         controls["goal"] = controls["value"] = controls["last_goal"] = list(self.settings.values())
         controls["n_ticks"] = [
             TICK_RATE_HZ * (_GLIDE_S if c.glide_s is None else c.glide_s) for c in self.controls.values()

@@ -73,6 +73,7 @@ def _take_hand(hand: Record, mounting: Record, follower: Record, given: Array, i
     up, x_m = rotate(quat(hand.rotation), (0.0, 0.0, 1.0)) if is_in_hand else (0.0, 0.0, 1.0), given[0]
     for k in range(3):
         goal_m = hand.position_m[k] - mounting.origin_m[k] if is_in_hand else follower.parked_m[k]
+        goal_m = _trail(follower, goal_m) if k == 0 else goal_m
         gap_m = clip(goal_m, follower.low_m[k], follower.high_m[k]) - given[k]
         is_there = is_there and abs(gap_m) <= most_m
         _ramp(given, inputs, k, given[k] + clip(gap_m, -most_m, most_m), n)
@@ -80,6 +81,18 @@ def _take_hand(hand: Record, mounting: Record, follower: Record, given: Array, i
     follower.is_caught = follower.is_caught or is_there
     _ramp(given, inputs, 6, given[6] + SPEED_SHARE * (abs(given[0] - x_m) / TICK_S - given[6]), n)
     _ramp(given, inputs, 7, (follower.n_ticks + 1) * TICK_S, n)
+
+
+@kernel
+def _trail(follower: Record, goal_m: float) -> float:
+    if follower.is_caught and follower.trails_s > 0:
+        rate = 2 * TICK_S / follower.trails_s
+        pull_m_s = rate**2 / TICK_S * (goal_m - follower.trail_m)
+        follower.trail_m_s = (follower.trail_m_s + pull_m_s) / (1 + rate) ** 2
+        follower.trail_m += TICK_S * follower.trail_m_s
+    else:
+        follower.trail_m, follower.trail_m_s = goal_m, 0.0
+    return float(follower.trail_m)
 
 
 @kernel

@@ -32,6 +32,9 @@ FOLLOWER = np.dtype(
         ("high_m", "f8", 3),
         ("parked_m", "f8", 3),
         ("fastest_m_s", "f8"),
+        ("trails_s", "f8"),
+        ("trail_m", "f8"),  # the x that trails the hand's,
+        ("trail_m_s", "f8"),  # and its speed
         ("stiffness_n_per_m", "f8"),  # of the grip, which the device may not be able to render
         ("rate_hz", "i8"),
         ("gain", "f8"),
