@@ -8,6 +8,7 @@ from busk import BuskError
 from busk.compose.library import BUNDLED
 from busk.core.keyboard import HEAD_X_M
 from busk.engine.live.edits import Hold, Limits, PutInstrument, RemoveInstrument, SetParameter
+from busk.live.instruments.part import Part
 from busk.live.instruments.sources import put_instrument
 from busk.live.notes import Prompter
 from busk.live.stage import Stage
@@ -68,6 +69,14 @@ class TestViolin:
             corner = abs(shape).argmax()
             lines = np.interp(range(len(shape)), (0, corner, len(shape) - 1), (0, shape[corner], 0))
             assert abs(shape - lines).max() < 0.15 * abs(shapes - np.mean(shapes, axis=0)).max()
+
+    def test_a_bow_speaks_though_its_positions_come_unevenly(self):
+        """As they do over OSC, from a clock that is not the loop's."""
+        sound, force_n = move(holding("violin"), 1.2, lambda t: bowing(0.005)(t - t % 0.0013))
+        power = abs(np.fft.rfft(sound[-24000:] * np.hanning(24000))) ** 2
+        harmonic = np.fft.rfftfreq(24000, 1 / 48000) / peak_hz(sound[-24000:], 48000, 300, 700)
+        assert power[abs(harmonic - harmonic.round()) < 0.03].sum() > 0.9 * power.sum()
+        assert peak_hz(force_n[-500:, 0], 1000, 20, 500) == pytest.approx(440, abs=3)
 
     def test_a_bow_that_nobody_holds_is_silent(self):
         stage = holding("violin")
@@ -206,6 +215,26 @@ def test_notes_are_played_by_the_musician_after_the_look_ahead(scene, notes):
     assert stage.instruments.held == "" and stage.instruments.placed["it"].shot().performance.bone_rotation
     stage.apply(Hold(name="it"))
     assert not stage.instruments.placed["it"].shot().performance.bone_rotation
+
+
+def test_a_timpanist_keeps_to_the_drum_that_is_near_and_tells_of_a_note_that_none_holds():
+    stage, errors = holding("timpani"), []
+    prompter = Prompter(stage, errors.append)
+    for pitch in (43, 48, 50, 45, 20):  # the fourth would have the second moved to another drum
+        prompter.note("it", pitch, 90), prompter.note("it", pitch, 0)
+        prompter.pump()
+        stage.loop.run(295)
+    stage.loop.run(800)
+    assert [time_s for time_s, _, _ in blows(stage)] == pytest.approx(0.8 + 0.295 * np.arange(4), abs=0.012)
+    assert len(errors) == 1 and "note 20: no drum within reach" in str(errors[0])
+
+
+def test_the_musician_has_planned_once_before_the_first_note(monkeypatch):
+    plans, plan = [], Part.plan
+    monkeypatch.setattr(Part, "plan", lambda *given: plans.append(given) or plan(*given))
+    stage, edit = Stage(), put_instrument("it", "kit")
+    stage.instruments.warm(edit), stage.apply(edit), stage.loop.run(2000)
+    assert plans and not blows(stage) and not stage.instruments.placed["it"].shot().performance.bone_rotation
 
 
 class TestOwnModel:

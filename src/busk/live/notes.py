@@ -20,7 +20,7 @@ _PEDALS = (-64, -66, -67)
 
 class Prompter:
     def __init__(self, stage: Stage, on_error: Callable[[BuskError], None] = lambda _: None) -> None:
-        self.n_late = 0  # notes that came while the musician was still being made ready, or was behind
+        self.n_late = 0  # notes that came while the musician was behind
         self._stage, self._on_error = stage, on_error
         self._planning_ticks: dict[str, int] = {}
         self._waiting: queue.Queue[tuple[str, LiveNote | None]] = queue.Queue(MOST_WAITING)
@@ -32,10 +32,11 @@ class Prompter:
         if not (0 <= pitch <= 127 or pitch in _PEDALS) or not 0 <= velocity <= 127:
             raise BuskError(f"The note {pitch} has the velocity {velocity}. Give each from 0 to 127.")
         tick = self._stage.loop.tick + self._look_ahead_ticks(name)
-        self._post(name, LiveNote(tick=tick, pitch=int(pitch), velocity=int(velocity)))
+        if velocity or self._stage.instruments.placed[name].heeds_ends:
+            self._post(name, LiveNote(tick=tick, pitch=int(pitch), velocity=int(velocity)))
 
     def seat(self, name: str) -> None:
-        """Have the musician come now, which takes some seconds, so that the first notes are not lost."""
+        """Have the musician sit down now, rather than at the first note."""
         self._look_ahead_ticks(name)
         self._post(name, None)
 
@@ -83,7 +84,7 @@ class Prompter:
         stage, most_ticks = self._stage, self._look_ahead_ticks(name)
         for _ in range(_MOST_TRIES):
             began = stage.loop.tick
-            from_tick = began + self._planning_ticks.get(name, LEAST_PLANNING_TICKS)
+            from_tick = began + self._planning_ticks.get(name, most_ticks // 4)
             kept = [
                 n for n in notes if n.tick > from_tick + LEAST_NOTICE_TICKS or n.pitch < 0 or not n.velocity
             ]
@@ -96,6 +97,13 @@ class Prompter:
                 )
             if stage.loop.tick < from_tick + _GRACE_TICKS:
                 break
-        self.n_late += len(notes) - len(kept)
         for _, error in stage.apply(edit):
             raise error
+        for refusal in instrument.refusals if (instrument := stage.instruments.placed.get(name)) else ():
+            self._on_error(BuskError(refusal))
+        if n_late := len(notes) - len(kept):
+            self.n_late += n_late
+            raise BuskError(
+                f"The musician of {name} was too far behind to play {n_late} of the notes. "
+                "Send fewer, or give the machine less to do."
+            )

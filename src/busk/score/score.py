@@ -75,6 +75,7 @@ class Note(Struct, frozen=True, kw_only=True, gc=False):
     )
     grip: MalletGrip | None = None
     spot: Spot | None = None
+    drum: str = ""  # the kettledrum that a live timpanist is already heading for, and so binding
     dynamic: Dynamic | None = None  # where a word gave the velocity
     staff: int = 0  # 1 or 2 where the source shows a right hand's notes or a left's; a hint, unlike `limb`
     element: int = -1  # which `<note>` of a MusicXML file it came from, counted from 0 in the file's order

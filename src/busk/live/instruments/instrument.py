@@ -43,6 +43,8 @@ class Instrument(ABC):
     reach: Reach
     look: Look | None = None  # of one that follows a hand
     look_ahead_s: float = 0.0  # that its musician needs; 0 if it has none
+    heeds_ends = True  # of notes
+    refusals: tuple[str, ...] = ()  # why its musician leaves out any of the notes that came last
 
     def __init__(self, edit: PutInstrument, source: Source, bus: Bus) -> None:
         self.edit, self._source, self._bus = edit, source, bus

@@ -35,6 +35,8 @@ _ANY = 1e12
 
 
 class LiveKit(Seated):
+    heeds_ends = False
+
     def __init__(self, edit: PutInstrument, source: Source, bus: Bus) -> None:
         super().__init__(edit, source, bus, BEAD_KG)
         station = self._station
@@ -150,6 +152,7 @@ class LiveKit(Seated):
                 list(tunings.values()),
             )
             self._seat(drummer)
+            self.refusals = drummer.part.refusals
 
         return commit
 

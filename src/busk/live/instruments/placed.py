@@ -12,6 +12,7 @@ from busk.engine.live.channels import Channels
 from busk.engine.live.edits import (
     Hold,
     InstrumentEdit,
+    LiveNote,
     PlayNotes,
     PutInstrument,
     RemoveInstrument,
@@ -22,6 +23,10 @@ from busk.live.instruments.sources import Source, plain_paths
 
 MOST_INSTRUMENTS = 16
 _MOST_WARMED = 8
+# These are planned and thrown away, so that the first real note need not wait for the musician's code.
+_REHEARSAL = tuple(
+    LiveNote(tick=1000 + 300 * n, pitch=pitch, velocity=80) for n, pitch in enumerate((36, 38, 42, 50))
+)
 
 
 class Instruments:
@@ -39,7 +44,7 @@ class Instruments:
     def warm(self, edit: InstrumentEdit) -> None:
         """Do an edit's slow half now, on any thread. A fault is left for `make` to report."""
         with suppress(BuskError):
-            self._warmed[edit] = self._standing(edit), self._prepare(edit)
+            self._warmed[edit] = self._standing(edit), self._prepare(edit, rehearses=True)
         for stale in list(self._warmed)[:-_MOST_WARMED]:
             self._warmed.pop(stale, None)
 
@@ -62,11 +67,11 @@ class Instruments:
             None if isinstance(edit, PutInstrument) or not instrument else (instrument, instrument.revision)
         )
 
-    def _prepare(self, edit: InstrumentEdit) -> Commit:
+    def _prepare(self, edit: InstrumentEdit, *, rehearses: bool = False) -> Commit:
         with _in_the_user_s_words():
             match edit:
                 case PutInstrument():
-                    return self._prepare_placing(edit)
+                    return self._prepare_placing(edit, rehearses)
                 case SetParameter():
                     return self._prepare_setting(edit)
                 case PlayNotes():
@@ -79,12 +84,15 @@ class Instruments:
                         self._named(edit.name)
                     return lambda batch: self._hold(edit.name, batch)
 
-    def _prepare_placing(self, edit: PutInstrument) -> Commit:
+    def _prepare_placing(self, edit: PutInstrument, rehearses: bool) -> Commit:
         if len({*self.placed, edit.name}) > MOST_INSTRUMENTS:
             raise BuskError(
                 f"There are {MOST_INSTRUMENTS} instruments, which is the limit. Remove one first."
             )
         instrument = _build(edit, self._bus)
+        if rehearses and instrument.look_ahead_s:
+            with suppress(BuskError):  # a musician who cannot play it is reported at the first note
+                instrument.prepare_notes(PlayNotes(name=edit.name, from_tick=0, notes=_REHEARSAL))
 
         def commit(batch: Batch) -> None:
             self._channels.free(edit.name)

@@ -117,7 +117,7 @@ class TimpaniPart:
         is_rolled = not {"roll", "buzz"}.isdisjoint(note.articulations)
         duration_s = note.duration_s * (note.duration_s >= _LEAST_LENGTH_S) or _USUAL_ROLL_S * is_rolled
         times_s = note.time_s / self._speed, duration_s / self._speed
-        return Wanted(*times_s, note.pitch, is_rolled, "gliss" in note.articulations)
+        return Wanted(*times_s, note.pitch, is_rolled, "gliss" in note.articulations, note.drum)
 
     def _hits(self, index: int, choice: Choice) -> Iterator[tuple[Stroke, Limb | None]]:
         """Each with its written hand. Until it has a hand, its target is the right hand's."""

@@ -35,6 +35,7 @@ class Wanted(NamedTuple):
     pitch: int
     is_rolled: bool  # its drum is struck all through it
     glides: bool  # to the next note
+    drum: str = ""  # if it is settled
 
 
 class Change(NamedTuple):
@@ -79,7 +80,7 @@ def _onward(drums: Sequence[Drum], way: _Way, note: Wanted) -> Iterator[_Way]:
     played = way.choice.drum
     gliding = played if played is not None and (last := way.last[played]) and last.glides else None
     for index, drum in enumerate(drums):
-        if not drum.holds(note.pitch):
+        if not drum.holds(note.pitch) or note.drum not in ("", drum.name):
             continue
         cost = way.cost + _OFF_CENTRE * (2 * drum.tuning(note.pitch) - 1.2) ** 2  # a slack head sounds worst
         cost += _BROKEN_GLIDE * (gliding not in (None, index))
