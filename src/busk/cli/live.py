@@ -1,12 +1,18 @@
 """`busk live`."""
 
 import gc
+import math
 import sys
-from contextlib import ExitStack, closing, suppress
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
 from typing import Any
 
 from busk.api.living import Live, Options, living, place_scene
+from busk.core import cache
 from busk.core.errors import BuskError
+
+_RETELL_S = 30.0
 
 
 def run(
@@ -28,7 +34,7 @@ def run(
     if addresses:
         _print_addresses(options)
         return
-    with living(options, _log) as live, ExitStack() as stack:
+    with _telling_of_compiling(), living(options, _log) as live, ExitStack() as stack:
         url = _serve_view(live, options.host, view_port, stack) if "v" in parts else ""
         gc.freeze()  # or a collection would search all that was imported, in the middle of a step
         pacer = live.start()
@@ -39,6 +45,24 @@ def run(
             webbrowser.open(url)
         pacer.wait(seconds)
     _summarise(live, options)
+
+
+@contextmanager
+def _telling_of_compiling() -> Iterator[None]:
+    """Or the silence would look like a hang."""
+    told_s = -math.inf
+
+    def tell() -> None:
+        nonlocal told_s
+        if time.monotonic() - told_s > _RETELL_S:
+            told_s = time.monotonic()
+            _log("Compiling for this machine; messages that need it are kept. Later runs skip this.")
+
+    cache.on_miss.append(tell)
+    try:
+        yield
+    finally:
+        cache.on_miss.remove(tell)
 
 
 def _parts(sims: list[str]) -> str:
@@ -79,7 +103,7 @@ def _announce(live: Live, url: str) -> None:
         )
         if not session.stage.loop.is_real_time:
             lines.append("There is no real-time priority, so the force may stutter. See: busk doctor")
-    print(*lines, sep="\n", flush=True)
+    print("".join(f"{line}\n" for line in lines), end="", flush=True)  # at once, since other threads log
 
 
 def _summarise(live: Live, options: Options) -> None:
