@@ -164,7 +164,9 @@ added.report(
     "/texture/impulse", "fffff", "One grain: its force over a millisecond, the speed, and the place."
 )
 added.report(
-    "/texture/statistics", "fff", "Grains a second, the root mean square of their force, and the speed."
+    "/texture/statistics",
+    "fff",
+    "Over each 20 ms: grains a second, the root mean square of the texture's force, and the speed.",
 )
 
 
