@@ -302,3 +302,11 @@ class TestOwnModel:
 def test_a_bad_edit_is_refused_with_its_cure(edit, words):
     ((_, error),) = holding("maracas", overrides={"maracas.beads": 1}).apply(edit)
     assert words in str(error)
+
+
+def test_a_note_off_the_keyboard_is_reported():
+    errors = []
+    prompter = Prompter(holding("piano"), on_error=errors.append)
+    prompter.note("it", 12, 80)
+    prompter.pump()
+    assert ["leaves out note 12" in str(error) for error in errors] == [True]

@@ -153,7 +153,12 @@ class LivePiano(Seated):
             player=before.player if before else PianistState(voiced.model, gesture),
         )
         cog = self._bind(voiced, pianist)
-        return lambda _: self._seat(pianist, cog)
+
+        def commit(_: Batch) -> None:
+            self._seat(pianist, cog)
+            self.refusals = part.refusals
+
+        return commit
 
     def _seat(self, pianist: _Pianist | None, cog: Cog) -> None:
         self.looks_revision += bool(pianist) != bool(self._pianist)
