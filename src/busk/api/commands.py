@@ -106,7 +106,8 @@ def play(
     """Have a simulated musician play a score, or an instrument follow a hand's path.
 
     Args:
-        source: A score (MIDI, MusicXML, a table), a capture or a hand's path; with none, the scene's example.
+        source: A score (MIDI, MusicXML, a table, a drum tab, a Hydrogen file, a GrooveScribe link), a
+            capture or a hand's path; with none, the scene's example.
         on: A bundled scene's name, or a scene file.
         from_s: Where to start, in the source's time.
         to_s: Where to stop; a note at this very time is not played.

@@ -1,5 +1,7 @@
 """What is to be played, and on what. A source's content says whether it is a score or a hand's path."""
 
+import os
+import re
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -9,13 +11,15 @@ from busk.api.results import FilePath
 from busk.api.suiting import scene_for
 from busk.capture.read import is_capture
 from busk.core.errors import BuskError
-from busk.core.text import decode, read_bytes
+from busk.core.text import decode, printable, read_bytes
 from busk.instruments.handheld import HANDHELD, handheld_kind
 from busk.live.take_format import SIGNATURE
 from busk.scene.load import bundled_scenes, load_scene, scene_path
 from busk.scene.scene import Pianist, Scene, Timpanist
 from busk.score.musicxml.document import is_musicxml
 from busk.score.path_table import columns_named, find_path_header
+from busk.score.patterns.groovescribe import has_link, link_title
+from busk.score.patterns.read import pattern_reader
 from busk.score.read import EXAMPLES, parse_score
 from busk.score.score import MOST_MEGABYTES, Score
 from busk.score.smf import is_midi
@@ -24,6 +28,7 @@ from busk.score.table import find_note_header, note_columns_named
 _USUAL_SCENE = "kit"
 _SCENES_OF_PLAYERS: dict[type, str] = {Timpanist: "timpani", Pianist: "piano"}
 _HEAD_CHARS = 2**16  # a table's header is within this
+_LONGEST_TITLE = 60
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,7 +51,7 @@ def open_source(
         scene = load_scene(_scene_name(on), overrides)
         return Source(name="example", data=example_path(scene).read_bytes(), scene=scene, remarks=[])
     named = None if on is None else load_scene(_scene_name(on), overrides)
-    name, data = str(Path(source)), _read(Path(source))
+    name, data = source_name(source), _read_link(source) if _is_link(source) else _read(Path(source))
     has_timpani = named is not None and any(isinstance(each, Timpanist) for each in named.players.values())
     if not _is_score_file(data) and not _score_columns(_head(data)) and is_capture(data, or_path=has_timpani):
         if named is not None and not has_timpani:
@@ -74,6 +79,13 @@ def open_source(
     return Source(name=name, data=data, scene=load_scene(kind, overrides), remarks=remarks, score=score)
 
 
+def source_name(source: FilePath) -> str:
+    """A link goes by its title, kept to what is safe in a file's name."""
+    if not _is_link(source):
+        return str(Path(source))
+    return "-".join(re.findall(r"\w+", link_title(os.fspath(source))[:_LONGEST_TITLE])) or "groove"
+
+
 def is_take_file(source: FilePath | None) -> bool:
     """A pipe is left unread, since it could not be read again."""
     with suppress(OSError):
@@ -85,7 +97,8 @@ def is_take_file(source: FilePath | None) -> bool:
 
 def input_paths(source: FilePath | None, on: FilePath | None) -> tuple[Path, ...]:
     """The files that no output may replace."""
-    return *(EXAMPLES.iterdir() if source is None else [Path(source)]), scene_path(_scene_name(on))
+    sources = EXAMPLES.iterdir() if source is None else [] if _is_link(source) else [Path(source)]
+    return *sources, scene_path(_scene_name(on))
 
 
 def example_path(scene: Scene) -> Path:
@@ -105,6 +118,20 @@ def example_path(scene: Scene) -> Path:
 
 def example_suffix(scene: Scene) -> str:
     return ".csv" if scene.handheld else example_path(scene).suffix
+
+
+def _is_link(source: FilePath) -> bool:
+    text = os.fspath(source)
+    return bool(re.match(r"\s*https?:/", text, re.IGNORECASE) or has_link(text)) and not os.path.lexists(text)
+
+
+def _read_link(source: FilePath) -> bytes:
+    if not has_link(text := os.fspath(source)):
+        raise BuskError(
+            f"{printable(text, most=80)}: this link holds no groove, and busk fetches nothing. Give the full "
+            "GrooveScribe link, in quotes and not shortened; or download the file and name that."
+        )
+    return text.encode(errors="replace")
 
 
 def _read(path: Path) -> bytes:
@@ -161,7 +188,7 @@ def _score_columns(head: str) -> int:
 
 def _is_score_file(data: bytes) -> bool:
     """Of a format that holds nothing but scores."""
-    return is_midi(data) or is_musicxml(data)
+    return is_midi(data) or is_musicxml(data) or pattern_reader(data) is not None
 
 
 def _head(data: bytes) -> str:

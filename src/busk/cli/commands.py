@@ -22,14 +22,14 @@ def play(
     **options: Any,
 ) -> int:
     from busk.api.results import check_outputs
-    from busk.api.source import input_paths
+    from busk.api.source import input_paths, source_name
     from busk.cli.display import summarise
     from busk.cli.progress import Meter
     from busk.export.files import unused_names
 
     if figure is not None:
         raise BuskError(f"--figure {figure}: this version has only its own figure. Leave the flag out.")
-    stem = "example" if source is None else Path(source).stem[:_LONGEST_STEM]
+    stem = "example" if source is None else Path(source_name(source)).stem[:_LONGEST_STEM]
     paths = _distinct(outputs)
     check_outputs(paths or unused_names(stem, _USUAL_OUTPUTS), busk.Take.FORMATS, input_paths(source, on))
     with Meter() as meter:

@@ -8,7 +8,7 @@ from typing import Any, NoReturn
 import busk
 from busk.core.errors import BuskError
 
-_SOURCE = "a MIDI file, a note table or a capture"
+_SOURCE = "a score, a drum tab, a GrooveScribe link in quotes, or a capture"
 _SCENE = "a bundled scene, or a scene file (default: kit)"
 
 

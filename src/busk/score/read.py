@@ -7,6 +7,7 @@ from busk.core.text import decode, printable, read_bytes
 from busk.score.midi import read_midi
 from busk.score.musicxml.document import is_musicxml
 from busk.score.musicxml.reader import read_musicxml
+from busk.score.patterns.read import pattern_reader
 from busk.score.score import MOST_MEGABYTES, Score, UsualMap
 from busk.score.smf import is_midi
 from busk.score.table import find_note_header, read_table
@@ -24,7 +25,7 @@ _STRANGERS = {  # what a file is, by how it starts
     b"%PDF": "a PDF",
     b"\x89PNG": "a picture",
     b"\xff\xd8\xff": "a picture",
-    b"<": "a web page, or XML other than MusicXML",
+    b"<": "a web page, or XML other than MusicXML and Hydrogen's",
 }
 
 
@@ -35,8 +36,10 @@ def read_score(path: Path) -> Score:
 def parse_score(data: bytes, name: str, usual_map: UsualMap = lambda _: "auto") -> Score:
     if is_midi(data):
         score = read_midi(data, name)
+    elif read := read_musicxml if is_musicxml(data) else pattern_reader(data):
+        score = read(data, name)
     else:
-        score = read_musicxml(data, name) if is_musicxml(data) else _read_text(data, name, usual_map)
+        score = _read_text(data, name, usual_map)
     if not score.notes:
         raise BuskError(f"{name}: there are no notes in it. Add some, or export the track that has them.")
     return score
@@ -50,5 +53,6 @@ def _read_text(data: bytes, name: str, usual_map: UsualMap) -> Score:
     found = f"this is {what}" if what else f'it starts with "{printable(text.lstrip(), most=30)}"'
     raise BuskError(
         f"{name}, line 1: {found}, which is not a score that busk reads. Give it a MIDI file, MusicXML, "
+        "a drum tab with lanes such as HH|x-x-x-x-|, a GrooveScribe link, a Hydrogen file, "
         "or a CSV note table whose header has time_s and pitch."
     )

@@ -1,0 +1,1 @@
+"""What drummers already have: GrooveScribe links, ASCII tabs, and Hydrogen songs and patterns."""
