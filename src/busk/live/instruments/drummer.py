@@ -44,10 +44,6 @@ class LiveDrummer:
         default_factory=dict
     )  # where each kettledrum's pedal was last meant to be
 
-    @classmethod
-    def absent(cls) -> "LiveDrummer":
-        return cls()
-
     def playing(
         self,
         edit: PlayNotes,

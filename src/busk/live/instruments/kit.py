@@ -41,7 +41,7 @@ class LiveKit(Seated):
         super().__init__(edit, source, bus, BEAD_KG)
         station = self._station
         self._island = _compile(station, {})
-        self._sound, self._drummer = copy_state(self._island.silence), LiveDrummer.absent()
+        self._sound, self._drummer = copy_state(self._island.silence), LiveDrummer()
         self._state = kit_at_rest(self._island.kit, len(self._island.body.rig.hinges))
         self._treadles, self._settings = np.zeros(len(self._island.pieces), TREADLE), self._first_settings()
         self._tensions: dict[str, float] = {}
@@ -163,7 +163,7 @@ class LiveKit(Seated):
     def _dismiss(self, batch: Batch) -> None:
         if self._drummer.cog:
             self._clear_tips(batch)
-            self._seat(LiveDrummer.absent())
+            self._seat(LiveDrummer())
             self.looks_revision += 1
 
     def _clear_tips(self, batch: Batch) -> None:
