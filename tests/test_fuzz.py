@@ -7,26 +7,34 @@ from random import Random
 import numpy as np
 import pytest
 from fuzzing import FORMATS, STORED
+from sheet_music import line, note, sheet
 
 import busk
 from busk.api.packing import pack, unpack
 from busk.compose.load import load_network
 from busk.live.take_format import SIGNATURE, TakeFile, framed
+from busk.score.read import read_score
 
 
 @pytest.mark.parametrize("name", FORMATS)
 def test_a_damaged_file_gives_a_result_or_a_busk_error(name, tmp_path):
     form, random = FORMATS[name], Random(0)
     seeds = form.seeds()
-    assert all(form.survives(seed, tmp_path, n) for n, seed in enumerate(seeds[:2]))
+    assert all(form.survives(seed, tmp_path, n) for n, seed in enumerate(seeds[:3]))
+    assert form.survives(seeds[0], tmp_path, 0, is_used=True)
     mutants = (form.mutate(random.choice(seeds), random) for _ in range(15 if name == "takes" else 60))
-    assert False in {form.survives(data, tmp_path, n) for n, data in enumerate(mutants, 2)}
+    assert False in {form.survives(data, tmp_path, n) for n, data in enumerate(mutants, 3)}
 
 
 @pytest.mark.parametrize(
     ("name", "text", "message"),
     [
         ("a.mdl", "@m closedMesh 1e308 150 1. 0.1 0 0 0. 0.", "points"),
+        (
+            "a.model",
+            "busk model 1\nmembrane a tension_n_per_m=9 density_kg_per_m2=1 radius_m=1 masses=65536",
+            "points",
+        ),
         (
             "a.model",
             "busk model 1\nstiff_string s length_m=1 diameter_m=1e-300 pitch_hz=99",
@@ -50,3 +58,10 @@ def test_a_take_with_numbers_that_are_not_finite_is_refused(tmp_path, place):
     )
     with pytest.raises(busk.BuskError, match="not finite"):
         busk.play(tmp_path / "a.take")
+
+
+def test_a_score_that_opens_with_a_grace_note_is_written_as_midi(tmp_path):
+    (tmp_path / "a.xml").write_bytes(sheet(note("D4", 0, first="<grace slash='yes'/>") + line("C4 E4")))
+    busk.plan(tmp_path / "a.xml").save(tmp_path / "a.mid")
+    times_s = [each.time_s for each in read_score(tmp_path / "a.mid").notes]
+    assert times_s == pytest.approx([0, 0.07, 1.07], abs=1e-3)

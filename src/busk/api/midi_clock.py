@@ -10,7 +10,7 @@ def on_the_take_s_clock(score: Score, from_s: float, speed: float, lead_in_s: fl
     """All that comes before the first whole bar is a bar of its own, so that a DAW's bar lines are true."""
     if (old := score.tempo_map) is None:
         return None
-    quarter = old.quarter_at(from_s)
+    quarter = max(old.quarter_at(from_s), 0.0)  # a grace note may come before the first beat
     metre = [each for each in old.metres if each.quarter <= quarter + 1e-9][-1]
     bar = metre.beats * metre.beat_quarters
     line = metre.quarter + bar * math.ceil((quarter - metre.quarter) / bar - 1e-9)

@@ -76,8 +76,7 @@ def build(flat: Flat, origin: Origin, material: Material, outline: Outline, comm
     ]
     held = [each if isinstance(each, str) else "supported" for each in outline.held]
     cells = (
-        _stated_cells(flat, origin, common.masses, len(sizes_m) - outline.is_round, held)
-        * (1 + outline.is_round)
+        _stated_cells(flat, origin, common.masses, len(sizes_m), held, is_round=outline.is_round)
         if common.masses
         else _finest_cells(flat, origin, waves, outline.size_m[0], sizes_m)
     )
@@ -166,15 +165,22 @@ def _waves(flat: Flat, origin: Origin, tension: Value, bending: Value, common: C
 
 
 def _stated_cells(
-    flat: Flat, origin: Origin, masses: Sequence[Value], dimensions: int, held: list[str]
+    flat: Flat,
+    origin: Origin,
+    masses: Sequence[Value],
+    n_sides: int,
+    held: list[str],
+    *,
+    is_round: bool = False,
 ) -> list[int]:
+    dimensions = n_sides - is_round  # a disc has one count, for both of its sides
     counts, n_fixed = [flat.fixed(count) for count in masses], sum(end != "free" for end in held)
     if len(counts) > dimensions or any(count != int(count) or count + n_fixed < 3 for count in counts):
         raise BuskError(
             f"{origin} has masses={', '.join(f'{count:g}' for count in counts)}. Give a whole number of at "
             f"least {3 - n_fixed}{', or one for each of the two sides' * (dimensions > 1)}."
         )
-    cells = [int(count) + n_fixed - 1 for count in counts * (dimensions // len(counts))]
+    cells = [int(count) + n_fixed - 1 for count in counts * (n_sides // len(counts))]
     flat.network.check_room(origin, math.prod(float(count + 1) for count in cells))
     return cells
 
