@@ -1,4 +1,4 @@
-"""How soon can one hand follow a stroke with another? This is what `playing/reach.py` is fitted to.
+"""How soon can one hand follow a stroke with another? This is what `playing/sticking/reach.py` is fitted to.
 
     python benchmarks/agility.py
 
@@ -10,10 +10,10 @@ import math
 
 import numpy as np
 
-from busk.api.perform import perform
+from busk.api.performing.perform import start_performance
 from busk.core.units import HANDS
 from busk.playing.plan import Stroke
-from busk.playing.reach import Reach
+from busk.playing.sticking.reach import Reach
 from busk.scene.layout import lay_out
 from busk.scene.load import load_scene
 
@@ -46,7 +46,10 @@ def least_gap_s(scene, station, hand, move, velocity):
         for start_s, gap_s in zip(np.cumsum(2 * np.r_[0, GAPS_S[:-1]] + SPACING_S), GAPS_S, strict=True)
         for k in range(3)
     ]
-    take = perform(scene, [station], {station.name: strokes}, start_s=-1, duration_s=strokes[-1].time_s + 1.5)
+    duration_s = strokes[-1].time_s + 1.5
+    take = start_performance(
+        scene, [station], {station.name: strokes}, start_s=-1, duration_s=duration_s
+    ).finish()
     for n, gap_s in enumerate(GAPS_S):
         own = strokes[3 * n : 3 * n + 3]
         contacts = [

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 import busk
-from busk.api.estimating import estimate_from
+from busk.api.studies.impedance import estimate_from
 from busk.body.impedance import ARM_JOINTS
 
 KNOWN = {  # by `ARM_JOINTS`

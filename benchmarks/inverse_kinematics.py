@@ -24,7 +24,7 @@ from busk.body.rig import build_rig
 from busk.core.gesture import PITCH, YAW
 from busk.core.units import TICK_S
 from busk.playing.plan import Stroke
-from busk.playing.shape import shape_gesture
+from busk.playing.strokes.shape import shape_gesture
 from busk.scene.layout import lay_out
 from busk.scene.load import load_scene
 

@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 
 import busk
-from busk.api.request import Request
+from busk.api.opening.request import Request
 from busk.playing.band.arranging import Arrangement
 from busk.playing.band.dealing import nearest_octaves
 from busk.playing.band.roster import ROSTER

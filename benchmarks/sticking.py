@@ -17,7 +17,7 @@ import msgspec
 import numpy as np
 
 from busk.playing.planner import plan_score
-from busk.playing.sticking import Weights
+from busk.playing.sticking.costs import Weights
 from busk.scene.layout import lay_out
 from busk.scene.load import load_scene
 from busk.score.read import read_score

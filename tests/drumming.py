@@ -3,13 +3,17 @@
 import mujoco
 import numpy as np
 
-from busk.api.perform import perform
+from busk.api.performing.perform import start_performance
 from busk.body.masses import model_xml
 from busk.body.rig import build_rig
 from busk.core.units import SAMPLE_RATE_HZ
 from busk.playing.plan import Stroke
 from busk.scene.layout import lay_out
 from busk.scene.load import load_scene
+
+
+def perform(*args, **options):
+    return start_performance(*args, **options).finish()
 
 
 def hit(time_s, limb, target, velocity=90, **more):

@@ -6,8 +6,9 @@ from busk.body.figure import load_figure
 from busk.core.pose import X, Y, Z, compose, turn, unit
 from busk.core.units import HANDS, SAMPLE_RATE_HZ
 from busk.engine.recording import Contact, Performance, Recording
-from busk.scene.layout import Station, lay_out
+from busk.scene.layout import lay_out
 from busk.scene.scene import Scene
+from busk.scene.station import Station
 
 CONTACT_S = 0.5037  # between two of the regular frames
 

@@ -10,7 +10,7 @@ from fuzzing import FORMATS, STORED
 from sheet_music import line, note, sheet
 
 import busk
-from busk.api.packing import pack, unpack
+from busk.api.stored.packing import pack, unpack
 from busk.compose.load import load_network
 from busk.live.take_format import SIGNATURE, TakeFile, framed
 from busk.score.read import read_score

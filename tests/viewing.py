@@ -4,7 +4,7 @@ from contextlib import closing, contextmanager
 
 from browsing import PATIENCE_MS
 
-from busk.api.living import Options, place_scene
+from busk.api.live.session import Options, place_scene
 from busk.live.session import Session
 from busk.web.live_view import serve
 

@@ -11,14 +11,14 @@ from busk.core.errors import BuskError
 from busk.core.version import __version__ as __version__
 
 if TYPE_CHECKING:
-    from busk.api.analysing import Analysis, analyze
-    from busk.api.captures import Capture, load_capture
     from busk.api.commands import plan, play
-    from busk.api.minding import Skill
-    from busk.api.models import Model, load_model
+    from busk.api.models.builder import Model, load_model
     from busk.api.plan import Plan
+    from busk.api.studies.analyze import Analysis, analyze
+    from busk.api.studies.captures import Capture, load_capture
     from busk.api.take import Take
     from busk.instruments.plugin import Instrument, Mode
+    from busk.playing.minds.skills import Skill
 
 __all__ = [
     "Analysis",
@@ -43,15 +43,15 @@ _HOMES = {
     "play": "api.commands",
     "Plan": "api.plan",
     "Take": "api.take",
-    "Skill": "api.minding",
-    "Analysis": "api.analysing",
-    "analyze": "api.analysing",
-    "Capture": "api.captures",
-    "load_capture": "api.captures",
+    "Skill": "playing.minds.skills",
+    "Analysis": "api.studies.analyze",
+    "analyze": "api.studies.analyze",
+    "Capture": "api.studies.captures",
+    "load_capture": "api.studies.captures",
     "Instrument": "instruments.plugin",
     "Mode": "instruments.plugin",
-    "Model": "api.models",
-    "load_model": "api.models",
+    "Model": "api.models.builder",
+    "load_model": "api.models.builder",
 }
 
 if not TYPE_CHECKING:  # or a type checker would accept any misspelt name

@@ -2,10 +2,10 @@
 
 import numpy as np
 import pytest
+from drumming import perform
 from sounding import centroid_hz, cents, level_db, pitch_hz
 
 import busk
-from busk.api.perform import perform
 from busk.core.units import SAMPLE_RATE_HZ
 from busk.playing.plan import Stroke
 from busk.scene.layout import lay_out

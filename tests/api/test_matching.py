@@ -2,7 +2,7 @@ import numpy as np
 from plans import kit
 from pytest import approx
 
-from busk.api.matching import Matches, miss_m
+from busk.api.measuring.matching import Matches, miss_m
 from busk.engine.recording import Contact
 from busk.playing.plan import Stroke
 

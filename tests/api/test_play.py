@@ -7,7 +7,7 @@ import pytest
 from pytest import approx
 
 import busk
-from busk.api import perform
+from busk.api.performing import perform
 
 
 @pytest.fixture

@@ -12,7 +12,7 @@ import soundfile
 
 import busk
 from busk import BuskError
-from busk.api.parcel import PackedScene
+from busk.api.stored.parcel import PackedScene
 from busk.export.audio import flac_bytes, wav_parts
 from busk.export.files import check_writable, through_file, unused_names, write_whole
 from busk.live.take_writer import Recorder

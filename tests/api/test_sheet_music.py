@@ -6,8 +6,9 @@ import pytest
 from sheet_music import PERCUSSION, TWO_STAVES, back, backup, line, note, sheet, without_marks, words, zipped
 
 import busk
-from busk.api.request import Request, prepare
-from busk.api.suiting import scene_for
+from busk.api.opening.request import Request
+from busk.api.opening.usual_scene import scene_for
+from busk.api.planning.prepare import prepare
 from busk.score.read import parse_score, read_score
 
 ROLL = "<ornaments><tremolo>3</tremolo></ornaments>"

@@ -11,7 +11,7 @@ import pytest
 from batching import batch, cluster, outputs, results, start, wait_for_a_file
 
 import busk
-from busk.api.parcel import Parcel
+from busk.api.stored.parcel import Parcel
 from busk.batch.finding import Names, find
 from busk.batch.job import Job, Outcome, work
 from busk.batch.ledger import Entry, Ledger

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import busk
-from busk.api.estimating import estimate_from, estimates_remarks
+from busk.api.studies.impedance import estimate_from, estimates_remarks
 from busk.body.impedance import ARM_JOINTS, Impedance
 from busk.body.physique import Physique
 from busk.scene.load import load_scene, parse_scene

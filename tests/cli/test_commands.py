@@ -97,7 +97,9 @@ def changed_files():
     ids=lambda value: value[:30],
 )
 def test_bad_input_is_one_message_before_any_work_and_harms_nothing(busk, monkeypatch, command, message):
-    monkeypatch.setattr("busk.api.perform.perform", lambda *_, **__: pytest.fail("it began to simulate"))
+    monkeypatch.setattr(
+        "busk.api.performing.perform.start_performance", lambda *_, **__: pytest.fail("it began to simulate")
+    )
     status, out, err = busk(*command.split(), "-o", "old.wav")
     assert (status, out, err.count("\n"), changed_files()) == (2, "", 1, set())
     assert message in err

@@ -14,7 +14,7 @@ from busk.engine.advance import advance
 from busk.engine.island import compile_island
 from busk.engine.record import Recorder
 from busk.engine.striker import StrikerIsland
-from busk.playing.shape import shape_gesture
+from busk.playing.strokes.shape import shape_gesture
 from busk.scene.layout import lay_out
 from busk.scene.load import load_scene
 

@@ -11,7 +11,7 @@ from drawn_models import PLUCK_M, membrane, string, thrown
 from glb_reader import Glb, faults
 
 from busk.engine import sketch
-from busk.export.model_view import model_writers
+from busk.export.models.view import model_writers
 from busk.export.stage import figures
 from busk.export.stage.low_rank import low_rank
 from busk.network.expression import named

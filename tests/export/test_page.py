@@ -13,7 +13,7 @@ from made_up import made_up_recording
 from playwright.sync_api import Page, expect, sync_playwright
 
 from busk.export.compact_flac import compact_flac_bytes
-from busk.export.model_view import model_writers
+from busk.export.models.view import model_writers
 from busk.export.page import page_parts
 from busk.scene.load import load_scene
 

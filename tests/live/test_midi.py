@@ -5,7 +5,7 @@ from unittest.mock import Mock
 import pytest
 
 from busk import BuskError
-from busk.api.equipment import midi_ports
+from busk.api.live.equipment import midi_ports
 from busk.live.midi import MidiIn
 
 

@@ -2,10 +2,10 @@
 
 import numpy as np
 import pytest
+from drumming import perform
 from striking import DRY, heard, performance, rms_db, table
 
 import busk
-from busk.api.perform import perform
 from busk.export.stage import build_stage
 from busk.export.stage.posing import world_poses
 from busk.playing.planner import plan_score

@@ -15,7 +15,7 @@ from made_up import made_up_recording
 from scipy.spatial.transform import Rotation
 
 import busk
-from busk.api.picturing import bvh_paths, bvh_writers
+from busk.api.pictures import bvh_paths, bvh_writers
 from busk.core.pose import Pose, unit
 from busk.engine.places import tips_m
 from busk.export import compact_flac

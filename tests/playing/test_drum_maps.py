@@ -3,8 +3,8 @@ from dataclasses import replace
 import pytest
 from plans import note, plan, run, score_of, statuses
 
-from busk.playing.drum_maps import DRUM_MAPS, detect_drum_map
 from busk.playing.planner import plan_score
+from busk.playing.sticking.drum_maps import DRUM_MAPS, detect_drum_map
 from busk.scene.layout import lay_out
 from busk.scene.load import load_scene, parse_scene
 from busk.score.score import Controller

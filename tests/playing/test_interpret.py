@@ -2,7 +2,7 @@ import pytest
 from pytest import approx
 from sheet_music import TWO_STAVES, backup, line, note, read
 
-from busk.playing.interpret import interpret
+from busk.playing.interpreting.interpret import interpret
 from busk.score.read import EXAMPLES, parse_score, read_score
 
 

@@ -11,8 +11,9 @@ from pianism import faults, performance, play, run, table
 from scipy.stats import spearmanr
 
 import busk
-from busk.api import learning, perform, request
 from busk.api.checking import check_take
+from busk.api.performing import perform, pianists
+from busk.api.planning import learning, prepare
 from busk.body.hands import build_bare_rig
 from busk.body.posing.kernels.solve import MOST_STEP_RAD
 from busk.core.keyboard import BLACK_FRONT_M, HEAD_X_M
@@ -210,7 +211,7 @@ def test_the_size_of_a_block_changes_no_bit(tmp_path, monkeypatch):
 @pytest.mark.parametrize("name", ["scale", "leaps", "crossing"])
 def test_the_seams_between_stretches_lose_no_note_and_jolt_no_joint(tmp_path, monkeypatch, name):
     made = []
-    monkeypatch.setattr(perform, "learned_gesture", lambda *args: made.append(args[-1]()) or made[-1])
+    monkeypatch.setattr(pianists, "learned_gesture", lambda *args: made.append(args[-1]()) or made[-1])
     monkeypatch.setattr(gesture, "_STRETCH_POSES", 130)
     assert faults(play(tmp_path, PASSAGES[name])) == ([], 0)
     # Within a stretch, a joint takes two of the solver's steps from one pose to the next.
@@ -239,7 +240,7 @@ class TestLearning:
     def made(self, monkeypatch):
         """The names of the steps that were really run."""
         made = []
-        for module, name in ((request, "plan_spelled_out"), (perform, "piano_gesture")):
+        for module, name in ((prepare, "plan_spelled_out"), (pianists, "piano_gesture")):
             step = getattr(module, name)
             monkeypatch.setattr(
                 module, name, lambda *args, step=step, name=name: made.append(name) or step(*args)

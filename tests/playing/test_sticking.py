@@ -24,9 +24,9 @@ from plans import (
 )
 from pytest import approx
 
-from busk.playing import sticking
 from busk.playing.planner import plan_score
-from busk.playing.reach import Reach
+from busk.playing.sticking import costs as sticking
+from busk.playing.sticking.reach import Reach
 from busk.score.read import read_score
 
 ROCK = run([HAT] * 16, 0.25) + run([SNARE] * 4, 1.0, 0.5)

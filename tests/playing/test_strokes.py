@@ -5,8 +5,8 @@ import pytest
 from drumming import assert_played, between, groove, hit, level_db, play, positions_m
 from pytest import approx
 
-from busk.playing.reach import Reach
-from busk.playing.stance import suited
+from busk.playing.sticking.reach import Reach
+from busk.playing.strokes.stance import suited
 from busk.scene.layout import lay_out
 from busk.scene.load import load_scene
 

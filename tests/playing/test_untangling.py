@@ -6,11 +6,12 @@ from drumming import assert_played, hit, play, positions_m
 from pytest import approx
 
 import busk
-from busk.api import perform
 from busk.api.checking import check_performances, check_take
+from busk.api.performing import strikers
+from busk.api.performing.cue import WARM_UP_TICKS
 from busk.body.rehearsal import Rehearsal
 from busk.body.rig import build_rig
-from busk.playing.shape import shape_gesture
+from busk.playing.strokes.shape import shape_gesture
 from busk.playing.untangling import untangled
 from busk.scene.layout import lay_out
 from busk.scene.load import load_scene
@@ -46,7 +47,7 @@ def frames_inside(strokes):
 def test_hands_that_would_meet_are_parted(name, monkeypatch):
     strokes = sorted(TANGLES[name], key=lambda stroke: stroke.time_s)
     n_parted = frames_inside(strokes)
-    monkeypatch.setattr(perform, "untangled", lambda station, rig, gesture, strokes: gesture)
+    monkeypatch.setattr(strikers, "untangled", lambda station, rig, gesture, strokes: gesture)
     n_tangled = frames_inside(strokes)
     assert n_tangled >= 6 and n_parted <= n_tangled / 2
 
@@ -64,9 +65,9 @@ def test_hands_that_keep_apart_are_left_alone():
 
 def test_a_rehearsal_has_the_elbow_and_the_wrist_where_the_simulation_puts_them(monkeypatch):
     strokes, gestures = TANGLES["hands that change sides"], []
-    monkeypatch.setattr(perform, "untangled", lambda station, rig, own, strokes: gestures.append(own) or own)
+    monkeypatch.setattr(strikers, "untangled", lambda station, rig, own, strokes: gestures.append(own) or own)
     (performance,) = play(strokes, motion="kinematic").performances
-    arms = Rehearsal(kit()[1], gestures[0]).arms(performance.time_s + perform.WARM_UP_TICKS / 1000)
+    arms = Rehearsal(kit()[1], gestures[0]).arms(performance.time_s + WARM_UP_TICKS / 1000)
     for bone, pose in zip(("forearm_L", "hand_L"), arms["LH"], strict=True):
         assert pose.position_m == approx(positions_m(performance, bone), abs=0.012)
 

@@ -10,6 +10,8 @@ from msgspec.structs import fields
 
 from busk import BuskError
 from busk.instruments import KINDS
+from busk.instruments.percussion import KEYBOARDS
+from busk.instruments.strings import STRUNG
 from busk.scene.layout import lay_out
 from busk.scene.load import load_scene, parse_scene
 from busk.scene.save import scene_toml
@@ -42,7 +44,9 @@ def test_every_parameter_of_every_kind_is_saved(kind):
     first = f'kind = "{"timpano" if kind == "timpano" else "snare"}"\nposition_m = [0, 0.8, 0.8]'
     if kind == "piano":  # a pianist plays nothing else
         first += '\nplayer = "two"\n[players.one]\n[players.two]\nposition_m = [3, 0, 0]'
-    scene = parse(f'version = 1\n[pieces.other]\nkind = "{kind}"\non = "first"\n[pieces.first]\n{first}')
+    is_alone = kind in (*STRUNG, *KEYBOARDS, "shaker")
+    rest = "[players.one]" if is_alone else f'on = "first"\n[pieces.first]\n{first}'
+    scene = parse(f'version = 1\n[pieces.other]\nkind = "{kind}"\n{rest}')
     table = scene_toml(scene).partition("[pieces.other]")[2].partition("\n\n")[0]
     optional = {field.name for field in fields(KINDS[kind]) if field.default is None} | {
         "hit_points",

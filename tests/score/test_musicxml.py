@@ -25,7 +25,7 @@ from sheet_music import (
 )
 
 from busk import BuskError
-from busk.playing.interpret import interpret
+from busk.playing.interpreting.interpret import interpret
 from busk.score.read import EXAMPLES, parse_score, read_score
 
 C, D, E, F, G = (note(f"{step}4") for step in "CDEFG")

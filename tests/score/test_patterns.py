@@ -9,7 +9,7 @@ import pytest
 from pytest import approx
 
 import busk
-from busk.api.source import source_name
+from busk.api.opening.source import source_name
 from busk.score.read import parse_score, read_score
 
 LINK = "https://example.invalid/gs/?TimeSig=3%2F4&Div=8&Tempo=60&Title=../My%20waltz&H=|xX+o--|&S=|--gfdb|&K=|X-----|"

@@ -7,9 +7,9 @@ import pytest
 from patching import Patch
 
 import busk
-from busk.api.living import Options, place_scene
-from busk.api.minding import Minded
-from busk.api.request import Request
+from busk.api.live.session import Options, place_scene
+from busk.api.opening.request import Request
+from busk.api.performing.minds import Minded
 from busk.playing.minds import skills
 from busk.playing.minds.memory import Volatile
 from busk.scene.load import parse_scene

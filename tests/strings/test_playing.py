@@ -2,9 +2,9 @@
 
 import numpy as np
 import pytest
+from drumming import perform
 
 import busk
-from busk.api.perform import perform
 from busk.engine.places import bone_poses
 from busk.export.stage import build_stage
 from busk.playing.planner import plan_score

@@ -7,13 +7,20 @@ from inspect import signature
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_args
 
-from busk.api.choosing import Markers, TipOffset, mallet_choice
-from busk.api.figures import figure_overrides
+from busk.api.arguments import (
+    FilePath,
+    Markers,
+    TipOffset,
+    check_number,
+    check_progress,
+    check_word,
+    figure_overrides,
+    mallet_choice,
+)
 from busk.api.making import Motion, plan_opened, play_opened, timed
-from busk.api.outputs import FilePath
+from busk.api.opening.request import Request
+from busk.api.opening.sniffing import is_take_file
 from busk.api.plan import Plan
-from busk.api.request import Request, check_number, check_progress, check_word
-from busk.api.source import is_take_file
 from busk.api.take import Take
 from busk.core.errors import BuskError
 from busk.live.take_format import TakeFile

@@ -1,24 +1,23 @@
-"""From a source that has been opened to a plan or a take."""
+"""From an opened source to a plan or a take: plan it, perform it, and measure what came of it."""
 
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
-from busk.api.handling import handle
-from busk.api.measuring import match, measure
-from busk.api.midi_clock import on_the_take_s_clock
-from busk.api.midi_tracks import heard_tracks, planned_tracks
-from busk.api.minding import Minded
-from busk.api.parcel import MOST_FILE_MEGABYTES, PackedScene, Parcel, Settings
+from busk.api.arguments import check_mapping
+from busk.api.measuring.midi_clock import on_the_take_s_clock
+from busk.api.measuring.midi_tracks import heard_tracks, planned_tracks
+from busk.api.measuring.notes import match, measure
+from busk.api.opening.request import Request
+from busk.api.opening.source import Source, input_paths
+from busk.api.performing.hand_path import follow_path
+from busk.api.performing.minds import Minded
 from busk.api.plan import Plan
-from busk.api.request import (
-    Prepared,
-    Request,
-    check_mapping,
-)
-from busk.api.source import Source, input_paths
+from busk.api.planning.prepare import Prepared
+from busk.api.stored.parcel import MOST_FILE_MEGABYTES, PackedScene, Parcel, Settings
 from busk.api.take import Take
 from busk.core.errors import BuskError
 from busk.core.text import read_bytes
@@ -29,15 +28,14 @@ from busk.export.table import NoteRow, planned_rows
 from busk.scene.scene import Pianist, Scene, Timpanist
 
 if TYPE_CHECKING:
-    from busk.engine.record import Recorder
     from busk.engine.recording import Recording
     from busk.scene.mapping import BlowMapping
 
 
 Motion = Literal["physical", "kinematic"]
+Progress = Callable[[float], None] | None
 
-_RING_S = 2.5  # after the last note
-_FADE_S = 1.0  # more, before players who are to leave get up
+_FADE_S = 1.0  # after the last note has rung out, before players who are to leave get up
 _NOBODY_COMES = "This instrument follows a hand's path, so nobody walks in. A score gives it a musician."
 
 
@@ -70,42 +68,69 @@ def play_opened(
     mapping: "BlowMapping | None" = None,
     stems: bool = False,
     entrance: bool = False,
-    progress: Callable[[float], None] | None = None,
+    progress: Progress = None,
 ) -> Take:
     check_mapping(mapping, opened.scene)
-    from_s, speed = request.from_s, request.speed
-    settings = {
-        "lead_in_s": float(lead_in_s),
-        "motion": motion,
-        "stems": bool(stems),
-        "entrance": bool(entrance),
-    }
-    origin: dict[str, Any] = {
-        "_inputs": _inputs(request, opened.scene),
-        "_parcel": lambda: None if mapping else _parcel(request, opened, settings),
-    }
+    lead_in_s, stems, entrance = float(lead_in_s), bool(stems), bool(entrance)
+    settings = {"lead_in_s": lead_in_s, "motion": motion, "stems": stems, "entrance": entrance}
     if opened.scene.handheld:
-        recording, report, elapsed_s = handle(request, opened, lead_in_s, progress)
-        report["remarks"] += [_NOBODY_COMES] * bool(entrance)
-        report = timed(report | {"stems": [*opened.scene.handheld]}, recording, lead_in_s, elapsed_s)
-        return Take(notes=[], report=report, _recording=recording, _scene=opened.scene, **origin)
-    minded = Minded(request, opened, entrance=bool(entrance))
-    prepared, start_s = minded.prepared, from_s / speed - lead_in_s  # on the strokes' clock
-    lead_in_s, playing_s = (
-        lead_in_s + minded.entrance_s,
-        _length_s(prepared, start_s) + _FADE_S * bool(entrance),
+        take = _followed(request, opened, lead_in_s, entrance, progress)
+    else:
+        minded = Minded(request, opened, entrance=entrance)
+        take = _played(minded, opened, lead_in_s, motion, mapping, stems, progress)
+    return replace(
+        take,
+        _inputs=_inputs(request, opened.scene),
+        _parcel=lambda: None if mapping else _parcel(request, opened, settings),
     )
-    show = minded.show(lead_in_s, minded.entrance_s + playing_s)
-    staging = {"show": show, "entrance_s": minded.entrance_s, "duration_s": playing_s}
+
+
+def _followed(request: Request, opened: Source, lead_in_s: float, entrance: bool, progress: Progress) -> Take:
+    recording, report, elapsed_s = follow_path(request, opened, lead_in_s, progress)
+    report["remarks"] += [_NOBODY_COMES] if entrance else []
+    report = timed(report | {"stems": [*opened.scene.handheld]}, recording, lead_in_s, elapsed_s)
+    return Take(notes=[], report=report, _recording=recording, _scene=opened.scene)
+
+
+def _played(
+    minded: Minded,
+    opened: Source,
+    lead_in_s: float,
+    motion: Motion,
+    mapping: "BlowMapping | None",
+    stems: bool,
+    progress: Progress,
+) -> Take:
+    prepared, entrance_s = minded.prepared, minded.entrance_s
+    from_s = prepared.request.from_s / prepared.request.speed  # on the strokes' clock, as is `start_s`
+    start_s, lead_in_s = from_s - lead_in_s, lead_in_s + entrance_s
+    playing_s = prepared.length_s(start_s) + (_FADE_S if minded.has_entrance else 0.0)
+    show = minded.show(lead_in_s, entrance_s + playing_s)
+
     began_s = time.perf_counter()
-    recorder = start(
-        prepared, start_s, motion=motion, progress=progress, mapping=mapping, has_stems=stems, **staging
-    )
-    recording = recorder.finish()
+    # This takes a second to import, so it waits until the input is known to be good.
+    from busk.api.performing.perform import start_performance
+
+    recording = start_performance(
+        prepared.heard_scene,
+        prepared.stations,
+        prepared.plan.strokes,
+        start_s=start_s,
+        duration_s=playing_s,
+        motion=motion,
+        progress=progress,
+        replay=prepared.replay,
+        mapping=mapping,
+        has_stems=stems,
+        show=show,
+        entrance_s=entrance_s,
+    ).finish()
     elapsed_s = time.perf_counter() - began_s
-    rows, report = measure(prepared, recording, from_s / speed - lead_in_s)
+
+    rows, report = measure(prepared, recording, from_s - lead_in_s)
     report |= minded.report() | minded.timing(lead_in_s)
-    report["remarks"] += [f"The music starts at {report['music_starts_s']:.1f} s."] if entrance else []
+    if minded.has_entrance:
+        report["remarks"].append(f"The music starts at {report['music_starts_s']:.1f} s.")
     report |= {"motion": motion} | ({"stems": list(recording.stems)} if stems else {})
     return Take(
         notes=rows,
@@ -114,9 +139,8 @@ def play_opened(
         _midi=partial(_heard, prepared, recording, rows, lead_in_s),
         _recording=recording,
         _scene=prepared.scene,
-        _prepared=None if entrance else prepared,
+        _prepared=None if minded.has_entrance else prepared,
         _memories=minded.memories,
-        **origin,
     )
 
 
@@ -173,24 +197,3 @@ def _inputs(request: Request, scene: Scene) -> tuple[Path, ...]:
     paths += tuple(player.memory for player in (scene.players | scene.visitors).values())
     paths += tuple(getattr(thing, "file", "") for thing in scene.objects.values())
     return tuple(Path(path).absolute() for path in paths if path)
-
-
-def start(prepared: Prepared, start_s: float, **options: Any) -> "Recorder":
-    """The take's clock reads 0 at the strokes' time `start_s`. The options are `start_performance`'s."""
-    options = {"duration_s": _length_s(prepared, start_s), "replay": prepared.replay} | options
-    # This takes a second to import, so it waits until the input is known to be good.
-    from busk.api.perform import start_performance
-
-    return start_performance(
-        prepared.heard_scene, prepared.stations, prepared.plan.strokes, start_s=start_s, **options
-    )
-
-
-def _length_s(prepared: Prepared, start_s: float) -> float:
-    score, strokes, speed = prepared.plan.score, prepared.plan.strokes, prepared.request.speed
-    ends_s = [stroke.time_s + stroke.duration_s for own in strokes.values() for stroke in own]
-    end_s = max([score.notes[-1].time_s / speed, *ends_s])
-    if prepared.replay:  # a capture may go on long after its last blow
-        end_s = max(end_s, prepared.replay.end_s - _RING_S)
-    prepared.request.check_length(score.name, end_s - prepared.request.from_s / speed)
-    return end_s + _RING_S - start_s

@@ -1,17 +1,13 @@
 """The formats that a plan or a take can be saved as, and whether a file's name will do."""
 
 from collections.abc import Iterable, Sequence
-from os import PathLike, fspath
 from pathlib import Path
 
-from busk.api.picturing import BLENDER, SEEN_FORMATS
+from busk.api.pictures import BLENDER, SEEN_FORMATS
 from busk.core.errors import BuskError, suggest
-from busk.core.text import printable
 from busk.export.delivery import Delivery
 from busk.export.files import check_writable
 from busk.export.notation.engraving import check_engraver
-
-FilePath = str | PathLike[str]
 
 JOINTS = ".joints.csv"  # the ending of a table of angles and torques, which no other .csv has
 SHEET_MUSIC = (".musicxml", ".svg", ".pattern", ".url")
@@ -21,12 +17,6 @@ TAKE_FORMATS = (".html", ".wav", ".flac", ".glb", ".take", ".mind", *SEEN_FORMAT
 
 def format_of(path: Path) -> str:
     return BLENDER if path.name.lower().endswith(BLENDER) else path.suffix.lower()
-
-
-def check_path(what: str, value: object, cure: str) -> None:
-    name = fspath(value) if isinstance(value, PathLike) else value
-    if not isinstance(name, str) or "\0" in name:
-        raise BuskError(f"{what} is {printable(repr(value), most=60)}, which is not a file's name. {cure}.")
 
 
 def check_outputs(

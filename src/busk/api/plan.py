@@ -6,7 +6,8 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from busk.api.outputs import JOINTS, PLAN_FORMATS, SHEET_MUSIC, FilePath, check_outputs, check_path, format_of
+from busk.api.arguments import FilePath, check_path
+from busk.api.outputs import JOINTS, PLAN_FORMATS, SHEET_MUSIC, check_outputs, format_of
 from busk.core.errors import BuskError
 from busk.export.delivery import Delivery
 from busk.export.files import Writer, check_unedited, write_whole

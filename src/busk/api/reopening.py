@@ -8,8 +8,8 @@ from typing import Annotated, Any
 
 import msgspec
 
+from busk.api.stored.take_file import Head, read_head, read_recording
 from busk.api.take import Take
-from busk.api.take_file import Head, read_head, read_recording
 from busk.core.errors import BuskError
 from busk.core.units import SAMPLE_RATE_HZ
 from busk.export.notation import Notation

@@ -10,10 +10,10 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from busk import __version__
-from busk.api.request import Request
+from busk.api.opening.request import Request
 from busk.core.errors import BuskError
 from busk.core.units import TICK_RATE_HZ, TICK_S, TICK_SAMPLES, Array
+from busk.core.version import __version__
 from busk.engine.live.edits import Edit
 from busk.engine.recording import LiveRun, Recording
 from busk.export.report import REPORT_VERSION, count_statuses

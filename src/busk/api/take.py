@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 from msgspec import structs
 
+from busk.api.arguments import FilePath, check_path
 from busk.api.arrays import Labelled, Motion, contacts_of, labelled, motion_of
-from busk.api.outputs import JOINTS, TAKE_FORMATS, FilePath, check_outputs, check_path, format_of
-from busk.api.picturing import bvh_paths, bvh_writers, seen_writers
+from busk.api.outputs import JOINTS, TAKE_FORMATS, check_outputs, format_of
+from busk.api.pictures import bvh_paths, bvh_writers, seen_writers
 from busk.api.plan import Plan
 from busk.core.errors import BuskError, suggest
 from busk.core.text import printable
@@ -22,8 +23,8 @@ from busk.export.files import Writer
 from busk.export.stems import made, stem_paths
 
 if TYPE_CHECKING:
-    from busk.api.parcel import Parcel
-    from busk.api.request import Prepared
+    from busk.api.planning.prepare import Prepared
+    from busk.api.stored.parcel import Parcel
     from busk.engine.recording import Recording
 
 
@@ -176,8 +177,8 @@ class Take(Plan):
         return self._memories()
 
     def _take_parts(self) -> Iterable[bytes]:
-        from busk.api.parcel import PackedScene
-        from busk.api.take_file import take_parts
+        from busk.api.stored.parcel import PackedScene
+        from busk.api.stored.take_file import take_parts
 
         if self._scene is None:
             raise BuskError("A take of live play is a .take already. Copy that file.")

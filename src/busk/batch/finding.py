@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from itertools import takewhile
 from pathlib import Path, PurePosixPath
 
-from busk.api.source import is_source
+from busk.api.opening.sniffing import is_source
 from busk.core.errors import BuskError
 
 _SURE = {".mid", ".midi", ".kar", ".rmi", ".smf", ".musicxml", ".mxl", ".h2song", ".h2pattern", ".pattern"}

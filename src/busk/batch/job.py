@@ -8,13 +8,14 @@ import msgspec
 from msgspec import Struct
 
 import busk
-from busk.api.parcel import Parcel, put
-from busk.api.source import is_take_file, open_source
+from busk.api.opening.sniffing import is_take_file
+from busk.api.opening.source import open_source
+from busk.api.stored.parcel import Parcel, put
 from busk.batch.sweep import Draw
 from busk.core.drafts import working_folder
 from busk.core.errors import BuskError
 from busk.export.files import is_disk_full
-from busk.scene.load import EVERY_PLAYER
+from busk.scene.overrides import EVERY_PLAYER
 
 STEM = "take"  # of a job's files, until they are given their source's name
 _MOST_ATTEMPTS = 20

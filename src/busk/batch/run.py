@@ -11,8 +11,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from busk import __version__
-from busk.api.parcel import MOST_FILE_MEGABYTES, Parcel
+from busk.api.stored.parcel import MOST_FILE_MEGABYTES, Parcel
 from busk.batch.finding import Finds, Found, Names
 from busk.batch.job import STEM, Job, Outcome
 from busk.batch.ledger import Entry, Ledger
@@ -20,6 +19,7 @@ from busk.batch.sweep import Draw
 from busk.batch.workers import Crew
 from busk.core.errors import BuskError
 from busk.core.text import read_bytes
+from busk.core.version import __version__
 
 _LIBRARIES = ("numpy", "scipy", "numba", "mujoco-core")  # those that a take's last bits depend on
 

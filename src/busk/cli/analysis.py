@@ -6,8 +6,8 @@ from typing import Any
 
 from busk.analysis.classify import Verdict
 from busk.analysis.compare import POINTS
-from busk.api.analysing import analyze
-from busk.api.analysis_results import Analysis, check_analysis_outputs
+from busk.api.studies.analyze import analyze
+from busk.api.studies.results import Analysis, check_analysis_outputs
 from busk.cli.progress import Meter
 from busk.core.errors import BuskError
 from busk.core.text import printable

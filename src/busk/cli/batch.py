@@ -4,12 +4,12 @@ import sys
 from pathlib import Path
 from typing import Any, get_args
 
+from busk.api.arguments import check_number, check_word, figure_overrides
 from busk.api.commands import LONGEST_LEAD_IN_S
-from busk.api.figures import figure_overrides
 from busk.api.making import Motion
+from busk.api.opening.request import Request
 from busk.api.outputs import JOINTS
-from busk.api.parcel import MOST_FILE_MEGABYTES, PackedScene, Parcel, Settings
-from busk.api.request import Request, check_number, check_word
+from busk.api.stored.parcel import MOST_FILE_MEGABYTES, PackedScene, Parcel, Settings
 from busk.api.take import Take
 from busk.batch.cluster import Cluster
 from busk.batch.finding import find

@@ -22,8 +22,8 @@ def play(
     stems: str | None,
     **options: Any,
 ) -> int:
+    from busk.api.opening.source import input_paths, source_name
     from busk.api.outputs import check_outputs
-    from busk.api.source import input_paths, source_name
     from busk.cli.display import summarise
     from busk.cli.progress import Meter
     from busk.export.delivery import Delivery
@@ -52,8 +52,8 @@ def play(
 
 
 def plan(source: str, on: str | None, outputs: list[str], settings: list[str], **options: Any) -> int:
+    from busk.api.opening.source import input_paths
     from busk.api.outputs import check_outputs
-    from busk.api.source import input_paths
     from busk.cli.display import print_alternatives, print_notes, summarise
 
     paths = _distinct(outputs)
@@ -69,7 +69,7 @@ def plan(source: str, on: str | None, outputs: list[str], settings: list[str], *
 
 
 def model(file: str, outputs: list[str], settings: list[str], **options: Any) -> int:
-    from busk.api.modelling import run_model
+    from busk.api.models.command import run_model
     from busk.cli.progress import Meter
 
     overrides = _overrides(settings, "stiffness=0.5")
@@ -87,8 +87,8 @@ def analyze(**flags: Any) -> int:
 
 
 def impedance(source: str, on: str, outputs: list[str], settings: list[str]) -> int:
-    from busk.api.estimating import estimate_from, estimates_bytes, estimates_remarks
     from busk.api.outputs import check_outputs
+    from busk.api.studies.impedance import estimate_from, estimates_bytes, estimates_remarks
     from busk.export.files import write_whole
 
     check_outputs(paths := _distinct(outputs), [".csv"], [Path(source)])
@@ -119,8 +119,9 @@ def check(takes: list[str], outputs: list[str]) -> int:
 
 
 def list_scene(scene: str | None, on: str | None, output: str | None, settings: list[str]) -> int:
+    from busk.api.opening.examples import example_path, example_suffix
+    from busk.api.opening.source import open_source
     from busk.api.outputs import check_outputs
-    from busk.api.source import example_path, example_suffix, open_source
     from busk.cli.display import print_equipment, print_library, print_scene, say
     from busk.export.files import check_unedited, write_whole
     from busk.scene.load import load_scene, scene_path

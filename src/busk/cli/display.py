@@ -18,10 +18,11 @@ from busk.core.pitch import pitch_name
 from busk.core.stringing import string_target
 from busk.core.units import LIMBS
 from busk.export.table import NoteRow
-from busk.playing.reach import Reach
-from busk.scene.layout import Station, lay_out
+from busk.playing.sticking.reach import Reach
+from busk.scene.layout import lay_out
 from busk.scene.load import bundled_scenes
 from busk.scene.scene import Scene
+from busk.scene.station import Station
 
 _WIDTH = 110
 
@@ -118,7 +119,7 @@ def print_library() -> None:
 
 
 def print_equipment() -> None:
-    from busk.api import equipment
+    from busk.api.live import equipment
 
     print(f"\nFor `busk live`:\n  --device    {', '.join(equipment.device_names())}")
     print(f"  --audio     {equipment.sound_cards('playback')}")

@@ -84,25 +84,25 @@ def _cluster() -> str:
 
 
 def _sound_cards() -> str:
-    from busk.api.equipment import sound_cards
+    from busk.api.live.equipment import sound_cards
 
     return f"out: {sound_cards('playback')}; in: {sound_cards('capture')}"
 
 
 def _midi() -> str:
-    from busk.api.equipment import midi_ports
+    from busk.api.live.equipment import midi_ports
 
     return midi_ports()
 
 
 def _devices() -> str:
-    from busk.api.equipment import device_libraries
+    from busk.api.live.equipment import device_libraries
 
     return device_libraries()
 
 
 def _priority() -> str:
-    from busk.api.equipment import priority
+    from busk.api.live.equipment import priority
 
     return priority()
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from typing import Any
 
-from busk.api.living import Live, Options, living, place_scene
+from busk.api.live.session import Live, Options, living, place_scene
 from busk.core import cache
 from busk.core.errors import BuskError
 

@@ -8,7 +8,7 @@ import webbrowser
 from contextlib import closing, suppress
 from pathlib import Path
 
-from busk.api.source import is_link
+from busk.api.opening.sniffing import is_link
 from busk.cli.live import telling_of_compiling
 from busk.core.drafts import working_folder
 from busk.core.errors import BuskError

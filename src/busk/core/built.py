@@ -1,12 +1,14 @@
-"""The files that the build hook adds to the package."""
+"""The package's folder, and the files that the build hook adds to it."""
 
-from importlib.resources import files
+from pathlib import Path
 
 from busk.core.errors import BuskError
 
+PACKAGE = Path(__file__).parents[1]
+
 
 def read_built(name: str) -> bytes:
-    path = files("busk") / "_built" / name
+    path = PACKAGE / "_built" / name
     if not path.is_file():
         raise BuskError(
             f"{path} is missing: it is made when busk is installed. "

@@ -8,7 +8,7 @@ from typing import Any, Protocol
 from busk.core.machine import n_cores
 from busk.core.units import Array
 from busk.engine.recording import Performance
-from busk.scene.layout import Station
+from busk.scene.station import Station
 
 BLOCK_TICKS = 250
 

@@ -10,8 +10,8 @@ from busk.instruments.timpani import Mallet, Timpano
 from busk.physics.compile import copy_state
 from busk.physics.kernels.tables import IDLE, READY, Record, SoundModel, SoundState
 from busk.physics.kernels.throw import THROW, run_throws
-from busk.scene.layout import Placed
 from busk.scene.mapping import Blow, Mapper
+from busk.scene.station import Placed
 
 REHEARSAL_TICKS = 20  # the softest blow has passed its peak by then
 # Estimates, which give about the length of two-way contact at mf.

@@ -23,9 +23,9 @@ from busk.physics.compile import compile_sound, copy_state, surface_indices
 from busk.physics.kernels.ports import HOLD, TIP
 from busk.physics.kernels.tables import SoundModel, SoundState
 from busk.physics.parts import Parts
-from busk.scene.layout import Placed, Station
 from busk.scene.mapping import BlowMapping, Mapper
 from busk.scene.scene import Timpanist
+from busk.scene.station import Placed, Station
 
 TIP_TOOLS = (0, 0, 1, 1, 2, 3)  # each stick's bead and shaft, then the feet
 FRAME_TICKS = 10

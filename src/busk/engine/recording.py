@@ -12,8 +12,8 @@ from busk.core.units import Array, Limb
 from busk.engine.live.edits import Cursor
 from busk.instruments.handheld.base import Look
 from busk.rigid.solids import Solid
-from busk.scene.layout import Station
 from busk.scene.show import Show
+from busk.scene.station import Station
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)

@@ -13,7 +13,7 @@ from busk.engine.kernels.records import CONTACT, Log
 from busk.engine.kernels.tick import run_ticks
 from busk.engine.recording import Contact, Performance, kept_frames
 from busk.physics.compile import check_guests
-from busk.scene.layout import Station
+from busk.scene.station import Station
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

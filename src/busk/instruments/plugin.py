@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 
 from busk.core.errors import BuskError
 from busk.core.foreign import blamed
+from busk.core.kinds import by_kind, kind_of
 from busk.core.units import Array
 from busk.instruments.piece import Face, HitPoint, Piece
 from busk.instruments.voicing import Damping, Trim
@@ -38,11 +39,11 @@ class Mode:
     phase_rad: float = 0.0
 
 
-def _kind_of(class_name: str) -> str:
+def _snake_case(class_name: str) -> str:
     return re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", class_name.rpartition(".")[2]).lower()
 
 
-class Instrument(Piece, frozen=True, kw_only=True, tag=_kind_of):
+class Instrument(Piece, frozen=True, kw_only=True, tag=_snake_case):
     """A disc that a stick strikes. A subclass `FryingPan` is the kind `frying_pan`; its fields are keys."""
 
     contact_s: ClassVar[float] = 0.0003  # how long a stick's moderate blow would last if nothing rang
@@ -56,7 +57,7 @@ class Instrument(Piece, frozen=True, kw_only=True, tag=_kind_of):
         # Bounds in annotations would be lost wherever a subclass gave another default.
         for key, (least_m, most_m) in _SIZES_M.items():
             if not least_m <= (size_m := getattr(self, key)) <= most_m:
-                kind = self.__struct_config__.tag
+                kind = kind_of(self)
                 raise BuskError(f"{key} of a {kind} is {size_m:g}. Give a number from {least_m} to {most_m}.")
 
     def modes(self) -> Iterable[Mode]:
@@ -71,11 +72,11 @@ class Instrument(Piece, frozen=True, kw_only=True, tag=_kind_of):
         return Face(radii_m=radii_m, heights_m=np.zeros(2), rim_height_m=0.0, depth_m=self.depth_m)
 
     def usual_hit_points(self) -> dict[str, HitPoint]:
-        with blamed("instrument", self.__struct_config__.tag):
+        with blamed("instrument", kind_of(self)):
             return {name: _hit_point(name, *target) for name, target in self.targets().items()}
 
     def build(self, parts: Parts) -> None:
-        with blamed("instrument", self.__struct_config__.tag):
+        with blamed("instrument", kind_of(self)):
             modes = _tabulated(list(self.modes()), self.damping_per_s)
             if not 2e-5 <= self.contact_s <= 0.02:
                 raise ValueError(f"contact_s is {self.contact_s}, and must be from 0.00002 to 0.02")
@@ -96,9 +97,7 @@ def added_kind(name: str) -> type[Instrument]:
         return defined[name]
     with blamed("instrument", name):
         loaded = entry_points(group=GROUP)[name].load()
-    if not (
-        isinstance(loaded, type) and issubclass(loaded, Instrument) and loaded.__struct_config__.tag == name
-    ):
+    if not (isinstance(loaded, type) and issubclass(loaded, Instrument) and kind_of(loaded) == name):
         wanted = name.title().replace("_", "")
         raise BuskError(
             f'The entry point "{name}" of {GROUP} is no busk.Instrument called {wanted}. Rename one.'
@@ -110,7 +109,7 @@ def _defined(base: type[Instrument]) -> dict[str, type[Instrument]]:
     """Of two with one name the later counts, as when a notebook's cell is run again."""
     found: dict[str, type[Instrument]] = {}
     for kind in base.__subclasses__():
-        found |= {str(kind.__struct_config__.tag): kind} | _defined(kind)
+        found |= by_kind(kind) | _defined(kind)
     return found
 
 

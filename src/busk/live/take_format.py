@@ -29,7 +29,7 @@ _FRAME = struct.Struct("<II")
 class Opening(Struct, frozen=True, kw_only=True):
     version: int = VERSION
     busk_version: str
-    kind: Literal["live", "played"] = "live"  # the chunks of a played one are in `api/take_file.py`
+    kind: Literal["live", "played"] = "live"  # the chunks of a played one are in `api/stored/take_file.py`
 
 
 class Touch(Struct, frozen=True, kw_only=True):

@@ -15,7 +15,7 @@ from busk.core.units import TICK_S, Array
 from busk.playing.plan import Stroke
 from busk.playing.seat import outward
 from busk.playing.smoothing import ease, smooth, tallied
-from busk.scene.layout import Station
+from busk.scene.station import Station
 
 STEP_S = 0.04
 BREATH_RAD = 0.0065  # by which the upper back straightens in a quiet breath

@@ -19,8 +19,8 @@ from busk.playing.plan import Stroke
 from busk.playing.resting import Rest, by_way_of, progress, rests_of
 from busk.playing.seat import outward
 from busk.playing.smoothing import even_spline, smooth, widen
-from busk.playing.solids import front_m, gaps_m, solids_of
-from busk.scene.layout import Station
+from busk.playing.strokes.solids import front_m, gaps_m, solids_of
+from busk.scene.station import Station
 
 _ROOM_M = 0.025  # from every piece, all the way
 _HASTY_RAD_S = 1.5

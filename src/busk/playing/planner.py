@@ -1,18 +1,18 @@
 """From a score to a plan: who plays each note, with which limb, and where."""
 
 from busk.playing.band.arranging import Arrangement
-from busk.playing.drum_maps import detect_drum_map
-from busk.playing.drummer import Drummer
 from busk.playing.percussion.bar_part import BarPart
 from busk.playing.percussion.shaking import play_shakers
 from busk.playing.piano.part import PianoPart, school
 from busk.playing.plan import Alternative, Fate, Plan, Stroke
-from busk.playing.sticking import Weights
+from busk.playing.sticking.costs import Weights
+from busk.playing.sticking.drum_maps import detect_drum_map
+from busk.playing.sticking.drummer import Drummer
 from busk.playing.strings.part import StringPart
 from busk.playing.timpani.parts import names_timpani, timpani_parts
 from busk.playing.timpani.timpanist import TimpaniPart
-from busk.scene.layout import Station
 from busk.scene.scene import Pianist
+from busk.scene.station import Station
 from busk.score.score import DrumMap, Note, NoteMap, Score, UsualMap
 
 

@@ -9,8 +9,8 @@ from busk.body.physique import HEIGHT_M
 from busk.body.skeleton import Skeleton
 from busk.core.gesture import PITCH, YAW, aim
 from busk.core.units import HANDS, Array, Limb
-from busk.scene.layout import Station
 from busk.scene.scene import Player
+from busk.scene.station import Station
 
 KNEES_GIVE_M = 0.014  # one who stands does not lock them
 TIMPANIST_GIVE_M = 0.035  # or a foot could not reach a pedal

@@ -5,8 +5,9 @@ import zlib
 from collections.abc import Sequence
 from dataclasses import replace
 
+from busk.core.kinds import kind_of
 from busk.playing.plan import Stroke
-from busk.scene.layout import Station
+from busk.scene.station import Station
 
 # Estimates for a very even player: the most by which a repeat's velocity and its time stray.
 VELOCITY_SHARE, LATE_S = 0.04, 0.0012
@@ -17,7 +18,7 @@ def uneven(station: Station, strokes: Sequence[Stroke]) -> list[Stroke]:
     """Each draw depends only on its stroke's time. Sticks on a kit are left alone: wires, cymbals and gliding
     heads never answer twice alike.
     """
-    has_sticks = any(placed.piece.__struct_config__.tag == "snare" for placed in station.pieces.values())
+    has_sticks = any(kind_of(placed.piece) == "snare" for placed in station.pieces.values())
     is_timed = not (station.piano or station.strung)  # a chord's notes must keep their one time
     last_s: dict[tuple[str, int], float] = {}
     played = []

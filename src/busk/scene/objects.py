@@ -7,6 +7,7 @@ from typing import Annotated, get_args
 
 from msgspec import Meta, Struct
 
+from busk.core.kinds import by_kind, kind_of
 from busk.instruments.piece import Angle, Position
 from busk.instruments.voicing import Trim
 
@@ -34,7 +35,7 @@ class Thing(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True, tag_f
 
     @property
     def kind(self) -> str:
-        return str(self.__struct_config__.tag)
+        return kind_of(self)
 
     @property
     def moves(self) -> bool:
@@ -134,7 +135,7 @@ AnyThing = (
     | Metronome
 )
 Things = dict[str, AnyThing]
-THINGS: dict[str, type[AnyThing]] = {kind.__struct_config__.tag: kind for kind in get_args(AnyThing)}
+THINGS: dict[str, type[AnyThing]] = by_kind(*get_args(AnyThing))
 
 
 class Avatar(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):

@@ -9,9 +9,9 @@ from busk.core.units import Array
 from busk.instruments.looks import piano_case
 from busk.instruments.piano import Piano
 from busk.scene.check_objects import stray_names
-from busk.scene.layout import Placed, Station
 from busk.scene.objects import PATH_KEY, AnyThing, Lid, Metronome, Scorebook, Shelf, Things, carriers
 from busk.scene.scene import Scene
+from busk.scene.station import Placed, Station
 
 LEAN_DEG = 22.0  # of a book on a shelf or a stand
 BOOKS_APART_M = 0.75  # so that two players can each stand at theirs

@@ -7,8 +7,8 @@ import numpy as np
 from msgspec import Struct
 
 from busk.core.units import Array
-from busk.scene.layout import Station
 from busk.scene.objects import MusicStand, Things
+from busk.scene.station import Station
 
 # A place for the feet: the x, y and z of the floor between the ankles, the heading in radians anticlockwise
 # from +y, and how far each ankle is from the middle.

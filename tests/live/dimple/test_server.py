@@ -20,7 +20,7 @@ from patching import (
     share_of_travel,
 )
 
-from busk.api.living import Options, reply_urls
+from busk.api.live.session import Options, reply_urls
 
 EXAMPLES = Path(__file__).parents[3] / "examples/pd"
 

@@ -12,7 +12,7 @@ from busk.analysis.checking.kernels.depths import TOLERANCE_M
 from busk.analysis.checking.overlaps import Overlap, Overlaps, Probe, Solid, may_meet
 from busk.api.checking.drawn import Drawn
 from busk.api.commands import play
-from busk.api.source import is_take_file
+from busk.api.opening.sniffing import is_take_file
 from busk.api.take import Take
 from busk.core.errors import BuskError
 from busk.core.units import Array

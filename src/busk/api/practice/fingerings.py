@@ -7,7 +7,7 @@ import msgspec
 from busk.core.errors import BuskError
 from busk.playing.plan import Plan
 from busk.playing.planner import plan_score
-from busk.scene.layout import Station
+from busk.scene.station import Station
 
 _OFFERED = 5
 _NEIGHBOURS = 4  # on each side: the hand has to come from them, and go on to them

@@ -11,8 +11,8 @@ from typing import Annotated, NamedTuple
 import msgspec
 from msgspec import Meta
 
-from busk.api.matching import WINDOW_S, Matches
-from busk.api.perform import start_performance
+from busk.api.measuring.matching import WINDOW_S, Matches
+from busk.api.performing.perform import start_performance
 from busk.api.practice.feed import Feed
 from busk.api.practice.passage import Passage, notes_between, plan_passage, without
 from busk.core.units import TICK_RATE_HZ, TICK_S, Array, Limb
@@ -24,8 +24,8 @@ from busk.export.stage import build_stage
 from busk.export.stage.nodes import Track
 from busk.playing.plan import Plan, Status, Stroke
 from busk.playing.resting import LONG_REST_S
-from busk.scene.layout import Station
 from busk.scene.scene import Scene
+from busk.scene.station import Station
 from busk.score.score import LONGEST_S
 
 SHORTEST_LOOP_S = 0.05

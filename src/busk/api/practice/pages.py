@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from busk.api.planning.prepare import RING_S, Prepared
 from busk.api.practice.legs import LOOP_LEAD_S, SHORTEST_LOOP_S, Leg, Piece, Runner
-from busk.api.request import Prepared
 from busk.core.units import TICK_RATE_HZ
 from busk.export.lesson import build_lesson
 from busk.export.lesson.records import Clock, Lesson
@@ -16,7 +16,6 @@ from busk.score.score import LONGEST_S, Score
 SPEEDS = (1.0, 0.75, 0.5)
 # Each tempo is a performance of its own, and the page has to reach a phone.
 LONGEST_PATTERN_S, LONGEST_LOOP_S = 60.0, 20.0
-_RING_S = 2.5  # after the last bar
 
 
 def practice_packets(
@@ -41,7 +40,7 @@ def _legs(lesson: Lesson) -> Iterator[Leg]:
     start_s, end_s = lesson.bars[0].start_s, lesson.bars[-1].end_s
     for speed in SPEEDS if end_s <= LONGEST_PATTERN_S else ():
         if speed != 1:  # which is the page's own take
-            yield Leg(from_s=0.0, to_s=min(end_s + _RING_S * speed, lesson.duration_s), speed=speed)
+            yield Leg(from_s=0.0, to_s=min(end_s + RING_S * speed, lesson.duration_s), speed=speed)
         if SHORTEST_LOOP_S <= end_s - start_s <= LONGEST_LOOP_S:
             from_s, to_s = start_s - LOOP_LEAD_S, end_s - LOOP_LEAD_S
             yield Leg(from_s=from_s, to_s=to_s, speed=speed, loop_s=(start_s, end_s))

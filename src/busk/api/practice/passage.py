@@ -12,8 +12,8 @@ import msgspec
 from busk.core.units import Limb
 from busk.playing.plan import Fate, Plan, Stroke
 from busk.playing.planner import plan_score
-from busk.playing.strikes import plan_spelled_out
-from busk.scene.layout import Station
+from busk.playing.spelling_out import plan_spelled_out
+from busk.scene.station import Station
 from busk.score.score import TIME_DECIMALS, Controller, Note, Steps
 
 V = TypeVar("V", int, float)

@@ -14,7 +14,7 @@ from busk.engine.recording import Contact, Performance
 from busk.engine.striker import StrikerIsland
 from busk.instruments.percussion.bars import Bar, Keyboard, Vibraphone
 from busk.physics.parts import Parts
-from busk.scene.layout import Placed, Station
+from busk.scene.station import Placed, Station
 
 TUBE_QUALITY = 16.0  # an estimate: a low note blooms over some tens of milliseconds
 

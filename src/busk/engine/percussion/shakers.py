@@ -16,7 +16,7 @@ from busk.engine.percussion.kernels.shaking import FRAME_TICKS, LEADING, run_sha
 from busk.engine.recording import Contact, Performance, kept_frames
 from busk.engine.striker import body_performance
 from busk.instruments.percussion.shaker import FRICTION, HELD_PITCH_RAD, VOLLEY_SHARE, Shaker
-from busk.scene.layout import Station
+from busk.scene.station import Station
 
 
 class ShakerIsland:

@@ -28,7 +28,7 @@ from busk.engine.pianist.kernels.records import (
 from busk.engine.pianist.kernels.tick import run_ticks, try_strokes
 from busk.instruments.piano import Piano
 from busk.physics.piano.kernels.tables import PianoModel, PianoState
-from busk.scene.layout import Placed, Station
+from busk.scene.station import Placed, Station
 
 _CRACK_M = 0.0005  # on each side of a key
 _MOST_BLOWS_A_TICK = 4  # over a block; an action cannot repeat within 25 ms

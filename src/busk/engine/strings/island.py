@@ -30,7 +30,7 @@ from busk.instruments.strings import Strung
 from busk.instruments.strings.bowed import SHARP_CENTS, Bowed
 from busk.instruments.strings.holds import AMPLIFIER_M
 from busk.physics.strings.compile import silent_state
-from busk.scene.layout import Station
+from busk.scene.station import Station
 
 _OWN_COLUMNS = 3, 4, 3, 1, 1  # of a frame: the instrument's position and rotation; the frog, slope and tuck
 _ALONG_BOW_M = 0.1

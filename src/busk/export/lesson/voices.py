@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from busk.export.notation.grid import spell
 from busk.export.table import NoteRow
-from busk.playing.drum_maps import DRUM_MAPS, Sound
+from busk.playing.sticking.drum_maps import DRUM_MAPS, Sound
 from busk.score.musicxml.staves import key_alters
 
 # The places of Weinberg (1998), from memory, as pitches on a treble staff; and the noteheads.

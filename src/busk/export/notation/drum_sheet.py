@@ -11,7 +11,7 @@ from busk.export.notation.marks import fingering_of
 from busk.export.notation.transcription import drum_head, drum_pitch
 from busk.export.patterns.convert import title_of, words_of
 from busk.export.table import NoteRow
-from busk.playing.drum_maps import DRUM_MAPS
+from busk.playing.sticking.drum_maps import DRUM_MAPS
 from busk.score.patterns.bars import FEET
 from busk.score.patterns.grid import GridBar, grid_of
 from busk.score.patterns.pattern import is_even

@@ -10,8 +10,8 @@ from busk.core.errors import BuskError
 from busk.core.text import printable
 from busk.export.notation.transcription import drum_pitch
 from busk.export.table import NoteRow
-from busk.playing.drum_maps import DRUM_MAPS
-from busk.playing.routing import LACKING
+from busk.playing.sticking.drum_maps import DRUM_MAPS
+from busk.playing.sticking.routing import LACKING
 from busk.score.patterns.grid import GridBar, grid_of, usual_cells
 from busk.score.patterns.lanes import CLOSED_HIHAT, OPEN_HIHAT
 from busk.score.patterns.pattern import Pattern, PatternBar, PatternNote, Word, plain_velocity

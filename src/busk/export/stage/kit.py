@@ -18,8 +18,8 @@ from busk.instruments.looks.clearance import Space
 from busk.instruments.looks.look import Look
 from busk.instruments.looks.supports import supports
 from busk.instruments.timpani import Timpano
-from busk.scene.layout import Placed, Station
 from busk.scene.scene import Player
+from busk.scene.station import Placed, Station
 
 
 def kit_nodes(performance: Performance, layer: int) -> list[Node]:

@@ -9,7 +9,7 @@ from busk.engine.recording import Performance
 from busk.export.stage.nodes import Node, Track, thinned
 from busk.instruments.drums import Kick
 from busk.instruments.looks import pedals, timpani
-from busk.scene.layout import PlacedPedal, Station
+from busk.scene.station import PlacedPedal, Station
 
 BEATERS_APART_M = 0.056
 BEATER_SWING_RAD = 0.85  # at most; any further back and it would strike the shin

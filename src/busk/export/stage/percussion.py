@@ -19,7 +19,7 @@ from busk.instruments.looks import bars, percussion
 from busk.instruments.looks.materials import CHROME
 from busk.instruments.percussion import Keyboard
 from busk.instruments.percussion.shaker import REACH_M
-from busk.scene.layout import Placed, Station
+from busk.scene.station import Placed, Station
 
 _FELT_DROP_M = 0.02  # at the far end of a tuner's travel
 # Fingers straight and together, and the thumb beside them: spread, roll and three bends, in degrees.

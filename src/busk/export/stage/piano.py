@@ -20,8 +20,8 @@ from busk.instruments.looks.piano_harp import harp
 from busk.instruments.piano import Piano
 from busk.physics.piano.kernels.action import BLOW_M
 from busk.physics.piano.scale import HAS_DAMPER
-from busk.scene.layout import Placed
 from busk.scene.scene import Pianist
+from busk.scene.station import Placed
 
 TARGET_IN_M = 0.012  # from a key's own front
 # As shares of each one's travel.

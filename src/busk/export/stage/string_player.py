@@ -13,7 +13,7 @@ from busk.engine.places import bone_poses
 from busk.engine.recording import Performance
 from busk.export.stage.keys import unflipped
 from busk.export.stage.nodes import Node, Track, thinned
-from busk.scene.layout import Station
+from busk.scene.station import Station
 
 _KNEES_X_M = 0.3, -0.2  # of a cellist, beside the lower bouts
 _EVERY, _LEG_TOLERANCE = 4, 0.0006  # of the frames; and of a quaternion's parts, about a millimetre at a foot

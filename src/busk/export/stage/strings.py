@@ -15,7 +15,7 @@ from busk.export.stage.nodes import Channel, Node, Track, thinned
 from busk.instruments.looks import furniture, piano_case, strung
 from busk.instruments.strings.bowed import Bowed
 from busk.instruments.strings.holds import AMPLIFIER_M
-from busk.scene.layout import Station
+from busk.scene.station import Station
 
 MAGNIFY = 1.5  # of a string's swing
 _THIN_M, _TOLERANCE_M, _TOLERANCE_RAD = 0.0002, 0.0003, 0.0004

@@ -23,8 +23,8 @@ from busk.physics.kernels.tables import SoundState
 from busk.playing.life import Occasion
 from busk.playing.liveliness import enliven
 from busk.playing.plan import Stroke
-from busk.playing.shape import shape_gesture
-from busk.scene.layout import Station
+from busk.playing.strokes.shape import shape_gesture
+from busk.scene.station import Station
 
 ALIVE_S = 10.0  # for so long after the last note they still breathe and sway
 FADE_S = 0.2  # over which the old gesture gives way to the new

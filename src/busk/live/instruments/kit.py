@@ -27,7 +27,8 @@ from busk.physics.compile import copy_state
 from busk.physics.kernels.tables import SoundState
 from busk.physics.kettle import tension_for
 from busk.physics.parts import Parts
-from busk.scene.layout import Station, lay_out
+from busk.scene.layout import lay_out
+from busk.scene.station import Station
 
 BEAD_KG = 0.022  # a stick's, at its tip, with the fingers that move with it
 _STRETCHES = (0.4, 2.0)  # a kettledrum's tension can be changed by these factors while it rings

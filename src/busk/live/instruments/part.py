@@ -9,7 +9,7 @@ from busk.core.units import TICK_S
 from busk.engine.live.edits import LiveNote, PlayNotes
 from busk.playing.plan import Fate, Stroke
 from busk.playing.planner import plan_score
-from busk.scene.layout import Station
+from busk.scene.station import Station
 from busk.score.score import Note, Score
 
 REMEMBERED_S = 2.0  # a note that ended longer ago has no bearing on the next

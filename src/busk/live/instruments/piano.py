@@ -29,7 +29,8 @@ from busk.playing.life import Occasion
 from busk.playing.piano.motion.gesture import piano_gesture
 from busk.playing.piano.motion.touch import Touch
 from busk.playing.smoothing import ease
-from busk.scene.layout import Station, lay_out
+from busk.scene.layout import lay_out
+from busk.scene.station import Station
 
 FINGER_KG = 0.03
 PAST_TICKS, FADE_TICKS, REST_TICKS = (

@@ -6,6 +6,7 @@ from contextlib import contextmanager, suppress
 from busk.core.cog import Batch, Cog
 from busk.core.errors import BuskError, suggest
 from busk.core.kernels.bus import Bus
+from busk.core.kinds import kind_of
 from busk.core.text import printable
 from busk.core.units import Array
 from busk.engine.live.channels import Channels
@@ -153,7 +154,7 @@ def _build(edit: PutInstrument, bus: Bus) -> Instrument:
         raise BuskError(
             f"{edit.name} has several players. Give each a scene file, and place them one by one."
         )
-    if any(piece.__struct_config__.tag == "piano" for piece in source.scene.pieces.values()):
+    if any(kind_of(piece) == "piano" for piece in source.scene.pieces.values()):
         from busk.live.instruments.piano import LivePiano
 
         return LivePiano(edit, source, bus)

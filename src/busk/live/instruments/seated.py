@@ -11,7 +11,8 @@ from busk.instruments.piece import Piece
 from busk.live.instruments.instrument import Instrument
 from busk.live.instruments.kernels.records import BEAD
 from busk.live.instruments.sources import Source, as_field, numeric_fields
-from busk.scene.layout import Station, lay_out
+from busk.scene.layout import lay_out
+from busk.scene.station import Station
 
 _HELD_AT = turn(X, -1.8)  # takes a tool's z to ahead and a little down, for a hand that is upright
 

@@ -10,7 +10,7 @@ from busk.playing.band.compasses import compass_of, is_kit
 from busk.playing.band.dealing import deal, nearest_octaves
 from busk.playing.band.roster import OWN
 from busk.playing.plan import Fate, Stroke
-from busk.scene.layout import Station
+from busk.scene.station import Station
 from busk.score.score import Fretting, Note, Score, Steps
 
 SOFTEST_VELOCITY = 20  # that a controller brings a note down to: under it, a piano's hammer may not strike

@@ -11,7 +11,7 @@ from busk.core.units import Array
 from busk.playing.band.arranging import full_swell, velocities
 from busk.playing.band.levels import USUAL_VELOCITY, loudness_db, powers
 from busk.playing.band.roster import Instrument
-from busk.scene.layout import Station
+from busk.scene.station import Station
 from busk.score.score import Note, Score
 
 _MIX_DB = -21.0  # the whole band's level while it plays; drums' peaks then just reach the limiter

@@ -1,8 +1,9 @@
 """What a player can take on, with all their pieces."""
 
+from busk.core.kinds import kind_of
 from busk.instruments.piece import Compass
-from busk.playing.drum_maps import DRUM_MAPS
-from busk.scene.layout import Station
+from busk.playing.sticking.drum_maps import DRUM_MAPS
+from busk.scene.station import Station
 
 _HANDS = 2
 _KIT = frozenset(pitch for drums in DRUM_MAPS.values() for pitch, sound in drums.items() if sound.kind)
@@ -18,4 +19,4 @@ def compass_of(station: Station) -> Compass:
 
 def is_kit(station: Station) -> bool:
     """Where it lacks a sound, it has something to stand in."""
-    return any(placed.piece.__struct_config__.tag in ("kick", "snare") for placed in station.pieces.values())
+    return any(kind_of(placed.piece) in ("kick", "snare") for placed in station.pieces.values())

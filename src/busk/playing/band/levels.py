@@ -9,9 +9,9 @@ from busk.core.units import Array
 from busk.instruments.strings.bowed import Bowed
 from busk.playing.band.dealing import nearest_octaves
 from busk.playing.band.roster import Instrument
-from busk.playing.drum_maps import DRUM_MAPS
+from busk.playing.sticking.drum_maps import DRUM_MAPS
 from busk.playing.strings.tones import PLUCKED_PROGRAMS
-from busk.scene.layout import Station
+from busk.scene.station import Station
 from busk.score.score import Note
 
 WINDOW_S = 0.4  # that of ITU-R BS.1770

@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 from busk.instruments.piece import Compass
 from busk.playing.band.compasses import compass_of
-from busk.scene.layout import Station, lay_out
+from busk.scene.layout import lay_out
 from busk.scene.load import bundled_scenes, load_scene
 from busk.scene.scene import Scene
+from busk.scene.station import Station
 
 
 class Floor(NamedTuple):

@@ -8,7 +8,8 @@ from msgspec import structs
 from busk.core.units import Array
 from busk.playing.band.levels import USUAL_VELOCITY, powers
 from busk.playing.band.roster import Instrument, instrument_at
-from busk.scene.layout import Station, lay_out
+from busk.scene.layout import lay_out
+from busk.scene.station import Station
 from busk.score.score import Note, Score
 
 # A piece that would fall outside these is brought most of the way to them. Drums have higher peaks.

@@ -3,11 +3,12 @@
 from dataclasses import dataclass, field
 
 from busk.core.errors import suggest
+from busk.core.kinds import kind_of
 from busk.core.text import printable
 from busk.playing.minds.mind import Mind
-from busk.scene.layout import Station
 from busk.scene.objects import Scorebook, Things
 from busk.scene.scene import Scene
+from busk.scene.station import Station
 
 AVATAR = "the avatar"
 
@@ -115,7 +116,7 @@ class Claims:
 
 
 def _kinds(station: Station) -> set[str]:
-    return {str(placed.piece.__struct_config__.tag) for placed in station.pieces.values()}
+    return {kind_of(placed.piece) for placed in station.pieces.values()}
 
 
 def excuse(mind: Mind) -> str:

@@ -16,13 +16,13 @@ from busk.instruments.piano import Piano
 from busk.playing.minds.floor import BODY_M, Floor
 from busk.playing.minds.mind import Mind
 from busk.scene import placing
-from busk.scene.layout import Station
 from busk.scene.object_looks import hinged_meshes, still_meshes
 from busk.scene.objects import AnyThing, Door, Lid, MusicStand, Platform, Scorebook, Shelf, Things, carriers
 from busk.scene.placing import BOOKS_APART_M, heading_rad, put_at, world_pose
 from busk.scene.scene import Scene
 from busk.scene.scenery import scenery, wants_scenery
 from busk.scene.show import Mark, Site
+from busk.scene.station import Station
 
 WIDEST_M = 60.0
 _AISLE_M, _WINGS_M, _QUEUE_M = 2.3, 1.45, 0.85  # before the door; behind it; between two who wait there

@@ -9,17 +9,17 @@ from msgspec.structs import replace
 
 from busk.core.pitch import pitch_name
 from busk.instruments.percussion.bars import Marimba
-from busk.playing import ornaments, reasons
 from busk.playing.band.dealing import chords
 from busk.playing.merging import Repeats
 from busk.playing.percussion.bar_reach import bar_reach
 from busk.playing.percussion.bar_sticking import choose_mallets
 from busk.playing.percussion.damper import pedalling
 from busk.playing.plan import Fate, Stroke
-from busk.playing.search import LEAVING_OUT_COST, NONE, Task
-from busk.playing.sticking import hands_of
-from busk.scene.layout import Station
+from busk.playing.sticking import ornaments, reasons
+from busk.playing.sticking.costs import hands_of
+from busk.playing.sticking.search import LEAVING_OUT_COST, NONE, Task
 from busk.scene.scene import BarPlayer
+from busk.scene.station import Station
 from busk.score.score import Score
 
 _SPREAD_S = 0.025  # more than a hand needs, from a chord's inner note to its outer one

@@ -10,7 +10,7 @@ from busk.core.spline import Spline
 from busk.core.units import Array, Limb
 from busk.instruments.percussion import Keyboard
 from busk.playing.smoothing import even_spline, smooth
-from busk.scene.layout import Station, Target
+from busk.scene.station import Station, Target
 
 # Estimates, which `benchmarks/mallets.py` checks.
 SIDEWAYS_M: dict[Limb, tuple[float, float]] = {"RH": (-0.36, 0.6), "LH": (-0.6, 0.36)}  # from the hips

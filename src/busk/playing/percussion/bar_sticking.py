@@ -4,8 +4,8 @@ from math import inf
 
 from busk.core.units import Limb
 from busk.playing.percussion.bar_reach import WALKING_M_S, BarReach
-from busk.playing.search import NONE, Task, share_out
 from busk.playing.seat import outward
+from busk.playing.sticking.search import NONE, Task, share_out
 
 # Costs, in units of one hand playing two brisk notes in a row. All are estimates.
 _STRAIN, _CROSSING_PER_M, _WALKING_PER_M, _LED_BY_OTHER = 5.0, 14.0, 4.0, 0.1

@@ -10,7 +10,7 @@ from busk.core.gesture import N_CHANNELS, PITCH, TUNER_RAD
 from busk.core.spline import Spline
 from busk.playing.plan import Stroke
 from busk.playing.timpani.legs import foot_paths
-from busk.scene.layout import Station
+from busk.scene.station import Station
 from busk.score.score import Score
 
 DOWN = 0.42  # of a tuner's travel, which a pedal that is worked from the heel has

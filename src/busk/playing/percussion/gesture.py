@@ -11,7 +11,6 @@ from busk.core.pose import X, Z
 from busk.core.spline import Spline
 from busk.core.units import HANDS, Array, Limb
 from busk.instruments.percussion import Keyboard
-from busk.playing.itinerary import CATCH_S, DEAD_GRIP_PER_S, DEAD_M_S2
 from busk.playing.percussion.bar_reach import bar_reach
 from busk.playing.percussion.damper import pedal_path
 from busk.playing.percussion.shaking import shaking_path
@@ -19,7 +18,8 @@ from busk.playing.percussion.standing import standing_gesture
 from busk.playing.percussion.tapping import Style, tapping_paths
 from busk.playing.plan import Stroke
 from busk.playing.seat import outward
-from busk.scene.layout import Station
+from busk.playing.strokes.itinerary import CATCH_S, DEAD_GRIP_PER_S, DEAD_M_S2
+from busk.scene.station import Station
 
 # Estimates.
 SPEEDS_M_S = (0.18, 4.0)  # of the softest blow and the loudest

@@ -10,11 +10,11 @@ from busk.core.pose import Y
 from busk.core.spline import Spline
 from busk.core.units import Array, Limb
 from busk.instruments.percussion.shaker import FRICTION, HELD_PITCH_RAD, REACH_M, Shaker
-from busk.playing import reasons
 from busk.playing.merging import Repeats
 from busk.playing.plan import Fate, Stroke
 from busk.playing.seat import outward
-from busk.scene.layout import Station
+from busk.playing.sticking import reasons
+from busk.scene.station import Station
 from busk.score.score import Score
 
 # Estimates.

@@ -11,11 +11,11 @@ from busk.core.pose import Z
 from busk.core.spline import Spline, total
 from busk.core.units import FEET, Array, Limb
 from busk.playing.plan import Stroke
-from busk.playing.posture import posture
 from busk.playing.seat import Seat, outward
 from busk.playing.smoothing import even_spline, smooth, widen
+from busk.playing.strokes.posture import posture
 from busk.playing.timpani.legs import on_floor
-from busk.scene.layout import Station
+from busk.scene.station import Station
 
 # Estimates.
 STEP_S = 0.28

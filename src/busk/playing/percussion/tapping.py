@@ -10,10 +10,10 @@ from busk.core import gesture
 from busk.core.gesture import FLICK, N_CHANNELS, PITCH, YAW, Strike, aim, azimuth_rad
 from busk.core.spline import Spline, total
 from busk.core.units import HANDS, Array, Limb
-from busk.playing.arcs import LEAST_GAP_S, Manner, Stop, arcs, by_the_arm
 from busk.playing.seat import outward
 from busk.playing.smoothing import ease, even_spline, smooth, widen
-from busk.scene.layout import Station
+from busk.playing.strokes.arcs import LEAST_GAP_S, Manner, Stop, arcs, by_the_arm
+from busk.scene.station import Station
 
 _GRID_S = 0.01
 _BUSY_S, _IDLE_S = 0.22, 0.7  # from its nearest stroke, a hand starts for home and has got there

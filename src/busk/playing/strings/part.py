@@ -13,8 +13,8 @@ from busk.playing.strings.chords import broken, gather, may_break, unisons
 from busk.playing.strings.search import OVERLAP_S, choose_shapes
 from busk.playing.strings.shapes import LeftHand, Shape, Wish
 from busk.playing.strings.tones import Chord, Tone, read_tone
-from busk.scene.layout import Station
 from busk.scene.scene import StringPlayer
+from busk.scene.station import Station
 from busk.score.score import Articulation, Score
 
 VIBRATO_S = 0.28  # a shorter note has no time for it

@@ -10,12 +10,12 @@ from busk.core.pose import X
 from busk.core.spline import Spline, total
 from busk.core.units import FEET, Limb
 from busk.playing.plan import Stroke
-from busk.playing.posture import posture
 from busk.playing.seat import Seat
+from busk.playing.strokes.posture import posture
 from busk.playing.timpani.legs import foot_paths
 from busk.playing.timpani.mallet import mallet_path
 from busk.playing.timpani.tracing import Trace
-from busk.scene.layout import Station
+from busk.scene.station import Station
 
 _SHIFT_M = 0.045  # of the hips, over the foot that bears the weight
 

@@ -11,7 +11,7 @@ from busk.core.spline import Spline
 from busk.core.units import FEET, Array, Limb, Vector
 from busk.playing.plan import Stroke
 from busk.playing.seat import outward
-from busk.scene.layout import Station
+from busk.scene.station import Station
 
 STEP_S = 0.3  # between the floor and a pedal, or from one pedal to the next
 STAY_S = 2.0  # a foot that is needed on the same pedal within this long stays on it

@@ -7,10 +7,10 @@ from busk.core.gesture import FLICK, N_CHANNELS, OPENING, PITCH, THUMB_UP, YAW, 
 from busk.core.spline import Spline
 from busk.core.techniques import MalletGrip
 from busk.core.units import Array, Limb
-from busk.playing.posture import STANDING_TWIST_SHARE
 from busk.playing.seat import Seat, outward
 from busk.playing.smoothing import smooth, widen
-from busk.scene.layout import Station
+from busk.playing.strokes.posture import STANDING_TWIST_SHARE
+from busk.scene.station import Station
 
 THUMBS_RAD: dict[MalletGrip, float] = {"german": 0.0, "french": 1.0}
 LOOSEST_S = 0.025  # a timpanist lifts the mallet off, where a drummer lets the stick fly

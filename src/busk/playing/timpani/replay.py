@@ -21,8 +21,8 @@ from busk.playing.timpani.mallet import THUMBS_RAD
 from busk.playing.timpani.recorded import Blow, blows, facing_rad
 from busk.playing.timpani.shapes import CONTACT_S
 from busk.playing.timpani.tracing import SIDES, Trace, strike_at
-from busk.scene.layout import Station
 from busk.scene.scene import Scene, Timpanist
+from busk.scene.station import Station
 
 LEAST_SPEED_M_S = 0.4  # a tip that only grazed the head in the recording must still sound
 _BEHIND_M, _ASIDE_M = 0.72, 0.05  # the player from the blows; and a lone mallet's from their middle

@@ -19,8 +19,8 @@ from busk.playing.timpani.parts import timpani_parts
 from busk.playing.timpani.sticking import Beat, choose_hands
 from busk.playing.timpani.tracing import SIDES
 from busk.playing.timpani.tuning import Choice, Drum, Wanted, choose_drums
-from busk.scene.layout import Station
 from busk.scene.scene import Timpanist
+from busk.scene.station import Station
 from busk.score.score import Note, Score
 
 FURTHEST_M, NEAREST_M, WIDEST_RAD = 1.0, 0.4, 1.75  # of a spot that a mallet reaches, from the player

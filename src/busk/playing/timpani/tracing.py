@@ -12,14 +12,14 @@ from busk.core.pose import Z
 from busk.core.spline import Spline
 from busk.core.techniques import VELOCITIES, nearest_dynamic
 from busk.core.units import Array, Limb
-from busk.playing.itinerary import stick_speed_m_s
 from busk.playing.plan import Stroke
 from busk.playing.seat import outward
+from busk.playing.strokes.itinerary import stick_speed_m_s
 from busk.playing.timpani.joining import FASTEST_M_S, End, ease, join
 from busk.playing.timpani.library import Library, pick
 from busk.playing.timpani.mallet import DAMPING_LIFT_RAD, DAMPING_PITCH_RAD, LOOSEST_S, THUMBS_RAD
 from busk.playing.timpani.shapes import CONTACT_S
-from busk.scene.layout import Station, Target
+from busk.scene.station import Station, Target
 
 SIDES: dict[Limb, str] = {"RH": "right", "LH": "left"}
 

@@ -17,12 +17,12 @@ from busk.core.spline import Spline
 from busk.core.units import HANDS, Array, Limb
 from busk.playing.plan import Stroke
 from busk.playing.smoothing import widen
-from busk.playing.solids import Solid, level_of, solids_of
+from busk.playing.strokes.solids import Solid, level_of, solids_of
 from busk.playing.untangling.balls import AXES, HAND_RIGHT, N_PARTS, Balls, balls_of, tool_axes
 from busk.playing.untangling.bending import STEP_S, least_bends_m
 from busk.playing.untangling.meetings import Meetings, are_met
 from busk.playing.untangling.wishes import Arm, keeping_off, leaving
-from busk.scene.layout import Station
+from busk.scene.station import Station
 
 _BATCH = 1600  # steps at a time, to bound the memory
 _SPREAD = 16  # steps before and after a meeting, in which a path may bend

@@ -8,7 +8,7 @@ import numpy as np
 
 from busk.core.pose import unit
 from busk.core.units import Array
-from busk.playing.solids import Solid, gaps_and_ways
+from busk.playing.strokes.solids import Solid, gaps_and_ways
 from busk.playing.untangling.balls import HAND_UP, N_PARTS, Balls
 
 _ROOM_M, _KEPT = 0.06, 0.4  # a ball nearer than this to a piece keeps this share of its gap

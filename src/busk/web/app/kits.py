@@ -9,14 +9,16 @@ import msgspec
 from msgspec import Struct
 
 from busk.core.errors import BuskError
+from busk.core.kinds import kind_of
 from busk.core.units import LIMBS, Limb
-from busk.playing.reach import Reach
-from busk.playing.routing import Router, kind_of
-from busk.scene.layout import Station, Target, lay_out
+from busk.playing.sticking.reach import Reach
+from busk.playing.sticking.routing import Router
+from busk.scene.layout import lay_out
 from busk.scene.load import load_scene
 from busk.scene.parameters import show
 from busk.scene.save import scene_toml
 from busk.scene.scene import FORMAT_VERSION, Player, Scene
+from busk.scene.station import Station, Target
 from busk.score.score import Note
 from busk.web.app.shelves import STARTERS
 from busk.web.confine import confined_scene

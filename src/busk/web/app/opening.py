@@ -7,7 +7,7 @@ from typing import Literal
 
 from msgspec import Struct, structs
 
-from busk.api.source import is_take_file
+from busk.api.opening.sniffing import is_take_file
 from busk.compose.library import SUFFIXES as MODEL_SUFFIXES
 from busk.compose.load import load_network
 from busk.core.errors import BuskError
@@ -15,7 +15,7 @@ from busk.core.text import decode, printable, read_bytes
 from busk.export.patterns.convert import pattern_of
 from busk.export.table import planned_rows
 from busk.playing.planner import plan_score
-from busk.playing.routing import Router
+from busk.playing.sticking.routing import Router
 from busk.scene.layout import lay_out
 from busk.scene.load import scene_path
 from busk.scene.scene import Scene

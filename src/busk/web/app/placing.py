@@ -9,14 +9,16 @@ import numpy as np
 from msgspec import structs
 
 from busk.core.errors import BuskError, suggest
+from busk.core.kinds import kind_of
 from busk.core.units import LIMBS, Array
 from busk.instruments import KINDS
 from busk.instruments.piece import Piece
-from busk.playing.reach import Reach
-from busk.playing.routing import CYMBALS, kind_of
-from busk.scene.layout import Placed, Station, lay_out
+from busk.playing.sticking.reach import Reach
+from busk.playing.sticking.routing import CYMBALS
+from busk.scene.layout import lay_out
 from busk.scene.load import load_scene
 from busk.scene.scene import Scene
+from busk.scene.station import Placed, Station
 
 ADDABLE = ("snare", "tom", "kick", "hihat", "ride", "crash", "splash", "china", "cowbell", "stand")
 # Places round the throne, from straight ahead, and how much room is enough. All are estimates.

@@ -23,7 +23,7 @@ def model_files(
     path: Path, folder: Path, extensions: list[str], listener: Listener
 ) -> tuple[list[bytes], list[str]]:
     """With what the user should be told."""
-    from busk.api.modelling import run_model
+    from busk.api.models.command import run_model
 
     check_model(path, folder)
     with working_folder(folder) as scratch:

@@ -10,8 +10,10 @@ import msgspec
 
 from busk.api.commands import play
 from busk.api.making import play_opened
-from busk.api.request import Request
-from busk.api.source import Source, example_path, is_take_file, open_source, source_of
+from busk.api.opening.examples import example_path
+from busk.api.opening.request import Request
+from busk.api.opening.sniffing import is_take_file
+from busk.api.opening.source import Source, open_source, source_of
 from busk.api.take import Take
 from busk.core.errors import BuskError
 from busk.core.techniques import MALLET_STROKES

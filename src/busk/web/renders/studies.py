@@ -10,9 +10,9 @@ from typing import Generic, TypeVar
 
 import msgspec
 
+from busk.api.planning.prepare import RING_S, prepare
 from busk.api.practice.fingerings import other_fingerings
 from busk.api.practice.legs import Leg, Piece, Runner, stage_glb
-from busk.api.request import prepare
 from busk.api.take import Take
 from busk.core.errors import BuskError
 from busk.export.glb import glb_bytes
@@ -21,13 +21,13 @@ from busk.export.lesson.records import Clock, Lesson
 from busk.export.packets import Span, packet, span_packet
 from busk.export.table import planned_rows
 from busk.playing.plan import Plan
-from busk.scene.layout import Station, lay_out
+from busk.scene.layout import lay_out
 from busk.scene.scene import Scene
+from busk.scene.station import Station
 from busk.web.renders.opening import LEAD_IN_S, Opened
 from busk.web.renders.streaming import Listener
 
 T = TypeVar("T")
-_RING_S = 2.5  # after the last note
 
 
 class Recent(Generic[T]):
@@ -83,7 +83,7 @@ class ScoreStudy:
         self._stage = stages.get(key, lambda: Stage(key, scene, lay_out(scene)))
         self._piece = Piece(scene=heard, stations=self._stage.stations, plan=plan, clock=clock)
         ends_s = [note.time_s + note.duration_s for note in plan.score.notes]
-        duration_s = clock.at(max([plan.score.length_s or 0.0, *ends_s])) + _RING_S
+        duration_s = clock.at(max([plan.score.length_s or 0.0, *ends_s])) + RING_S
         self._lesson = build_lesson(scene, plan.score, planned_rows(plan), clock, duration_s, remarks)
 
     def describe(self, _listener: Listener) -> bytes:

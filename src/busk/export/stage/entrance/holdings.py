@@ -16,7 +16,7 @@ from busk.export.stage.posing import local_pose
 from busk.instruments.looks.hardware import tripod
 from busk.instruments.looks.materials import BLACK_STEEL, RUBBER
 from busk.instruments.looks.strung import LEATHER
-from busk.scene.layout import Station
+from busk.scene.station import Station
 
 _SEATED = 0.82  # of the pelvis's standing height
 _RACK_M, _RACK_TOP_M = np.array([-0.5, 0.3, 0]), 1.22  # from the player

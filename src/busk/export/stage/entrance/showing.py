@@ -10,9 +10,9 @@ from busk.export.stage.nodes import Node
 from busk.export.stage.piano import case_meshes
 from busk.export.stage.player import bare_nodes
 from busk.instruments.piano import Piano
-from busk.scene.layout import Station
 from busk.scene.objects import Lid
 from busk.scene.show import Show
+from busk.scene.station import Station
 
 
 class Showing:

@@ -13,10 +13,10 @@ from busk.export.stage.entrance.holdings import Holdings, pose_at
 from busk.export.stage.kit import kit_nodes
 from busk.export.stage.player import player_nodes
 from busk.instruments.looks import piano_case
-from busk.scene.layout import Station
 from busk.scene.objects import MusicStand
 from busk.scene.placing import heading_rad, put_at
 from busk.scene.show import Site
+from busk.scene.station import Station
 
 SITTING_S, SETTING_FEET_S = 2.2, 1.0
 _TAKING_UP_S = {"nothing": 0.9, "tools": 1.8, "instrument": 2.6, "bow": 4.0}

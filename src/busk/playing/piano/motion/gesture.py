@@ -25,7 +25,7 @@ from busk.playing.plan import Stroke
 from busk.playing.resting import rests_of
 from busk.playing.resting_arms import hand_in_lap
 from busk.playing.smoothing import ease
-from busk.scene.layout import Station
+from busk.scene.station import Station
 
 _OUT_OF_REACH_M = 0.002, 0.006  # a finger that the pose leaves this far above its key gives up on it
 # Posing takes about 3 kB a pose while it lasts, so a long piece is done in stretches.

@@ -28,8 +28,8 @@ from busk.playing.strings.motion.bowing import bow_path
 from busk.playing.strings.motion.picking import pick_path
 from busk.playing.strings.motion.stopping import stop_strings
 from busk.playing.strings.part import left_hand
-from busk.scene.layout import Station
 from busk.scene.scene import StringPlayer
+from busk.scene.station import Station
 
 _TUCK_S = 0.35
 _N_BACK = CHEST + 1  # of the trunk's joints; the rest are the neck's

@@ -1,0 +1,1 @@
+"""`busk live`: its session, and the equipment that it may use."""

@@ -1,0 +1,1 @@
+"""`busk.Model` and `busk model`."""

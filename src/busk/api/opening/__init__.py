@@ -1,0 +1,1 @@
+"""First: the arguments are checked, the source is recognised, and its scene is loaded."""

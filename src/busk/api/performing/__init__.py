@@ -1,0 +1,1 @@
+"""Third: strokes become gestures, and the engine runs them."""

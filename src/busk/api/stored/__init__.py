@@ -1,0 +1,1 @@
+"""A played take, and what it was made from, as bytes."""

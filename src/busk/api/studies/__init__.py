@@ -1,0 +1,1 @@
+"""`busk.analyze`, `busk.load_capture` and `busk impedance`."""

@@ -1,0 +1,1 @@
+"""A model by itself: its modes, its sound and its pictures."""

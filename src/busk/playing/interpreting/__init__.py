@@ -1,0 +1,1 @@
+"""From a notated score to a performance of it."""

@@ -1,0 +1,1 @@
+"""The gesture of one who strikes: the paths of sticks and feet, and the posture behind them."""
