@@ -15,7 +15,7 @@ from made_up_figures import NAMES, glb, hanim
 from patching import Patch
 
 import busk
-from busk.api.modelling import run_model
+from busk.api.models.command import run_model
 from busk.body.figures.load import load_own_figure
 from busk.compose.load import load_network
 from busk.live.osc import codec
