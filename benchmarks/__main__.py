@@ -84,6 +84,7 @@ def benchmarks(shared):
         },
         "faults": {"fuzz": Benchmark("fuzz", (data,)), "limits": Benchmark("limits")},
         "delivery": {
+            "installs": Benchmark("installs", programs=("git",)),
             "app": Benchmark("app", grooves[:1], programs=("chromium",)),
             "video": Benchmark("video", ("rate",)),
             "video-sync": Benchmark("video", ("sync",)),

@@ -9,7 +9,6 @@ from pathlib import Path
 import numpy as np
 import pytest
 import soundfile
-import symusic
 from pytest import approx
 
 import busk
@@ -26,6 +25,10 @@ TABLE = """time_s,pitch,velocity,part,stroke
 1,38,120,=cmd|x,flam
 1.5,42,80,=cmd|x,
 """
+
+
+def read_by_symusic(path, ttype):
+    return pytest.importorskip("symusic").Score(path, ttype=ttype)
 
 
 @pytest.fixture(scope="module")
@@ -99,7 +102,7 @@ def test_a_bad_option_writes_nothing(take, tmp_path, name, options, words):
 def midi_notes(path):
     return [
         (n.time, n.pitch, n.velocity, n.duration)
-        for t in symusic.Score(path, ttype="second").tracks
+        for t in read_by_symusic(path, ttype="second").tracks
         for n in t.notes
     ]
 
@@ -130,7 +133,7 @@ def test_a_pianist_s_midi_has_the_keys_own_lengths_and_the_score_s_bars(tmp_path
     for (time_s, pitch, velocity, held_s), note in zip(midi_notes(tmp_path / "out.mid"), notes, strict=True):
         assert (time_s - 1, pitch) == approx((note.time_s, note.pitch), abs=0.01)
         assert velocity == approx(note.velocity, abs=8) and held_s == approx(note.duration_s, abs=0.08)
-    ticks = symusic.Score(tmp_path / "out.mid", ttype="quarter")
+    ticks = read_by_symusic(tmp_path / "out.mid", ttype="quarter")
     assert ticks.tracks[0].notes[1].time - ticks.time_signatures[-1].time == approx(3, abs=0.03)
     assert max(change.value for change in ticks.tracks[0].controls if change.number == 64) > 110
 
@@ -139,7 +142,7 @@ def test_a_pianist_s_midi_has_the_keys_own_lengths_and_the_score_s_bars(tmp_path
 def test_a_string_s_midi_has_whole_notes_and_its_contacts_have_pitches(on, tmp_path):
     take = busk.play(on=on, to_s=1, lead_in_s=0.3)
     take.save(tmp_path / "a.mid")
-    (track,) = symusic.Score(tmp_path / "a.mid", ttype="second").tracks
+    (track,) = read_by_symusic(tmp_path / "a.mid", ttype="second").tracks
     assert [note.pitch for note in track.notes] == [row.pitch for row in take.notes]
     assert [note.duration for note in track.notes] == approx([row.duration_s for row in take.notes], abs=0.02)
     assert set(take.contacts["pitch"]) == {row.pitch for row in take.notes}

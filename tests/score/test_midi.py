@@ -3,7 +3,6 @@ from contextlib import suppress
 
 import numpy as np
 import pytest
-import symusic
 from hypothesis import given
 from hypothesis import strategies as st
 from midi_files import END, chunk, event, hits, meta, midi_file, sysex, tempo
@@ -159,6 +158,7 @@ def test_any_damage_gives_a_score_or_a_busk_error(changes):
 
 
 def assert_agrees_with_symusic(data):
+    symusic = pytest.importorskip("symusic")
     theirs = [n for track in symusic.Score.from_midi(data).to("second").tracks for n in track.notes]
     ours = parse_score(data, "x").notes
     expected = sorted((note.pitch, note.velocity, note.time) for note in theirs)

@@ -4,6 +4,7 @@ import re
 import struct
 import subprocess
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
@@ -84,6 +85,8 @@ def _check_count(path: Path, n_triangles: int) -> None:
 
 
 def _run_reader(path: Path, data: bytes, suffix: str) -> tuple[Array, Array]:
+    if find_spec("assimp_py") is None:
+        raise BuskError(f"{path.name}: reading a mesh needs Assimp. Install it with: pip install assimp-py")
     command = [sys.executable, "-P", "-m", "busk.rigid.mesh_reader", suffix]
     try:
         output = subprocess.run(
