@@ -18,6 +18,8 @@ import numpy as np
 from speed import run
 from table import row
 
+from busk.compose.model import network_of
+
 RATE_HZ = 44_100
 STIFFNESS, DAMPING = 0.1, 1e-4  # for one sample and a mass of 1, as .mdl files and Faust have them
 TURNS = 5
@@ -55,7 +57,7 @@ def struck_modes(count):
     model.element("felt", "depth = max(-distance, 0)\nforce = -1e7 * depth^1.5")
     model.felt("contact", bank[0], hammer), model.force("weight", hammer, force_n=-1e3)
     model.pickup("sound", bank[1])
-    return model.flatten(), frequencies_hz, shapes
+    return network_of(model), frequencies_hz, shapes
 
 
 def timed(function, *arguments, **keys):

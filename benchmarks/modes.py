@@ -13,6 +13,7 @@ import numpy as np
 from table import row
 
 import busk
+from busk.compose.model import network_of
 from busk.core.jit import entry_kernel
 from busk.core.processor import vector_bytes
 from busk.core.units import TICK_SAMPLES
@@ -74,7 +75,7 @@ def bank(count=2048):
     modes = model.bank("bank", frequencies_hz=frequencies_hz, decays_s=[60.0], shapes=shapes)
     model.force("blow", modes[0], force_n=model.input("force_n"))
     model.pickup("sound", modes[1])
-    simulation = Simulation(model.flatten(), precision="single")
+    simulation = Simulation(network_of(model), precision="single")
     assert simulation.advance(np.eye(64, 1)).any()
     return lambda: simulation.advance(16_000), 2 * count * 16_000
 

@@ -7,6 +7,7 @@ from html.parser import HTMLParser
 from pathlib import Path
 
 import numpy as np
+import pandas
 import pytest
 import soundfile
 from pytest import approx
@@ -163,7 +164,9 @@ def test_arrays_name_their_axes_and_units(take):
     for blow in contacts[contacts["piece"] == "snare"]:
         tip_m = motion.tip_m.pick(tip=blow["limb"])[np.argmin(abs(motion.time_s - blow["time_s"]))]
         snare = take._recording.performances[0].station.pieces["snare"].pose
-        assert tip_m == approx(snare.point(blow["local_m"]), abs=0.002) and blow["peak_force_n"] > 1
+        assert tip_m == approx(snare.point([blow["x_m"], blow["y_m"], blow["z_m"]]), abs=0.002)
+        assert blow["peak_force_n"] > 1
+    assert list(pandas.DataFrame(contacts)["speed_m_s"]) == list(contacts["speed_m_s"])
     with pytest.raises(busk.BuskError, match="hand_R"):
         motion.position_m.pick(bone="hand_r")
 

@@ -8,6 +8,7 @@ import pytest
 
 import busk
 from busk import BuskError
+from busk.compose.model import network_of
 
 
 def harp(**keys):
@@ -104,4 +105,4 @@ def test_a_range_the_wrong_way_round_is_refused():
     model = busk.Model("reversed")
     model.parameter("k", 5, least=9, most=1)
     with pytest.raises(busk.BuskError, match="least=9, which is above most=1"):
-        model.flatten()
+        network_of(model)

@@ -5,6 +5,7 @@ import pytest
 from scipy.signal import lfilter
 
 from busk import BuskError, Model
+from busk.compose.model import network_of
 from busk.network.twin import Twin
 
 
@@ -15,7 +16,7 @@ def variables(equations, names, drive, **defaults):
     thing = model.thing("it", u=model.input("u"))
     for name in names:
         model.pickup(f"out_{name}", getattr(thing, name))
-    return Twin(model.flatten()).advance(np.reshape(drive, (-1, 1)).astype(float))
+    return Twin(network_of(model)).advance(np.reshape(drive, (-1, 1)).astype(float))
 
 
 def test_difference_equations_in_any_order_are_a_filter():
@@ -87,7 +88,7 @@ def test_a_users_link_moves_as_the_built_in_one_does(dimensions):
         extra = {"damping_n_s_per_m": 0.1} if word == "spring" else {}
         model.add(word, "link", a, b, stiffness_n_per_m=500, **extra)
         model.pickup("x", b.x)
-        return Twin(model.flatten()).advance(100)
+        return Twin(network_of(model)).advance(100)
 
     assert np.ptp(motion("mine")) > 1e-3
     assert motion("mine") == pytest.approx(motion("spring"), abs=1e-12)
@@ -100,7 +101,7 @@ def test_an_implicit_link_can_hold_two_masses_together():
     model.glue("joint", a, b)
     model.pickup("va", a, reads="velocity")
     model.pickup("vb", b, reads="velocity")
-    assert Twin(model.flatten()).advance(3) == pytest.approx(np.ones((3, 2)))
+    assert Twin(network_of(model)).advance(3) == pytest.approx(np.ones((3, 2)))
 
 
 def test_an_element_joins_ports_of_different_dimensions():
@@ -111,10 +112,10 @@ def test_an_element_joins_ports_of_different_dimensions():
     shell = model.ground("shell", position_m=0.5)
     model.pickup("pulls", model.lever("levers", beads, shell).pull)
     model.pickup("felt", shell, reads="force")
-    assert Twin(model.flatten()).advance(2).tolist() == [[100, 100]] * 2
+    assert Twin(network_of(model)).advance(2).tolist() == [[100, 100]] * 2
     model.lever("backwards", shell, beads[0])
     with pytest.raises(BuskError, match=r'"backwards" takes one coordinate.*beads\[0\]\.y'):
-        model.flatten()
+        network_of(model)
 
 
 def test_a_driver_can_be_a_mass():
@@ -127,6 +128,6 @@ def test_a_driver_can_be_a_mass():
     for point in (model.lump("mine", m=2), model.mass("theirs", mass_kg=2, position_m=1)):
         model.spring(f"to_{point}", anchor, point, stiffness_n_per_m=2000, damping_n_s_per_m=3)
         model.pickup(f"at_{point}", point)
-    mine, theirs = Twin(model.flatten()).advance(200).T
+    mine, theirs = Twin(network_of(model)).advance(200).T
     assert mine.min() < -0.5
     assert mine == pytest.approx(theirs)

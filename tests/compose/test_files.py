@@ -11,6 +11,7 @@ from busk import BuskError, Model, load_model
 from busk.cli.display import print_library
 from busk.compose.library import BUNDLED
 from busk.compose.load import load_network
+from busk.compose.model import network_of
 from busk.network.twin import Twin
 
 BELL = """busk model 1
@@ -40,7 +41,7 @@ def write(path, text):
 
 
 def heard(model, count=40):
-    network = model.flatten()
+    network = network_of(model)
     return Twin(network).advance(np.random.default_rng(0).normal(0, 0.01, (count, len(network.inputs))))
 
 
@@ -139,8 +140,8 @@ def test_an_mdl_file_is_a_model_and_a_part(tmp_path):
     wire = outer.part("wire", "wire", k=outer.parameter("stiff", 0.1) * 2)
     outer.pickup("out", wire.out1)
     outer.pickup("there", wire.s.at(0.6))
-    assert Twin(outer.flatten()).advance(40) == pytest.approx(np.hstack([direct, direct]))
-    assert Twin(load_model("wire.mdl").flatten({"k": 0.2})).advance(40) == pytest.approx(direct)
+    assert Twin(network_of(outer)).advance(40) == pytest.approx(np.hstack([direct, direct]))
+    assert Twin(network_of(load_model("wire.mdl"), {"k": 0.2})).advance(40) == pytest.approx(direct)
 
 
 @pytest.mark.parametrize("name", ["plucked_string", "bowed_string", "piano_note"])

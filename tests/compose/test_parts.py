@@ -5,6 +5,7 @@ import pytest
 from pytest import approx
 
 from busk import BuskError, Model
+from busk.compose.model import network_of
 from busk.network.stability import check_stability
 
 STRING = {"length_m": 0.65, "density_kg_per_m": 1e-3}
@@ -14,7 +15,7 @@ STEEL_M_S = np.sqrt(2e11 / 7850)
 def modes_hz(word, count, rate_hz=48_000, **keys):
     model = Model(rate_hz=rate_hz)
     model.add(word, "part", **keys)
-    assert not check_stability(model.flatten())
+    assert not check_stability(network_of(model))
     found = model.modes().frequency_hz
     return found[found > 2][:count]
 
@@ -164,7 +165,7 @@ def test_parts_are_drawn_and_their_grids_kept():
     gong = model.plate("gong", radius_m=0.1, thickness_m=0.002)
     model.hertz("hit", model.mass("mallet", mass_kg=0.1, position_m=-0.01), gong.at(0.75, 0.5), stiffness=1e8)
     model.struck(gong)
-    network = model.flatten()
+    network = network_of(model)
     figures, grid = {figure.name: figure for figure in network.figures}, network.grids[network.struck]
     assert grid.size_m == (0.2, 0.2) and grid.is_round
     assert {type(network.points[point]).__name__ for point in grid.points.ravel()} == {"Mass"}
@@ -180,7 +181,7 @@ def test_only_what_sets_a_count_a_shape_or_a_start_is_built_in():
     model.mass("m", mass_kg=1, position_m=height)
     model.plate("disc", radius_m=radius, thickness_m=0.1)
     model.plate("sheet", size_m=(side, 1), thickness_m=0.1)
-    assert model.flatten().built_in == {"count", "height", "side"}
+    assert network_of(model).built_in == {"count", "height", "side"}
 
 
 def test_a_part_that_is_too_fine_for_the_rate_is_told_the_tension_that_would_do():

@@ -35,6 +35,19 @@ def test_only_the_first_run_compiles(compiles):
     assert [compiles(), compiles()] == [True, False]
 
 
+def test_compiling_clears_away_only_kernels_that_have_long_been_unused(compiles, tmp_path):
+    stale, recent, foreign = (tmp_path / "kernels" / name for name in ("0" * 16, "1" * 16, "notes"))
+    for folder in stale, recent, foreign:
+        folder.mkdir(parents=True)
+    for folder in stale, foreign:
+        os.utime(folder, (0, 0))
+    compiles()
+    (own,) = set((tmp_path / "kernels").iterdir()) - {recent, foreign}
+    assert own != stale and recent.exists() and foreign.exists()
+    os.utime(own, (0, 0))
+    assert not compiles() and own.stat().st_mtime > 0
+
+
 @pytest.mark.parametrize("pattern", ["*.nbi", "*.nbc"])
 def test_a_damaged_cache_is_made_again(compiles, tmp_path, pattern):
     compiles()

@@ -3,7 +3,7 @@ import pytest
 from handling import dots_m, played
 
 import busk
-from busk.compose.model import Model
+from busk.compose.model import Model, network_of
 from busk.core.pose import Pose, Y, turn
 from busk.instruments.handheld import goblet
 from busk.instruments.handheld.balls import STRENGTH_N, Balls
@@ -43,7 +43,7 @@ def test_collisions_keep_momentum_and_lose_energy(attraction_n):
     before = random.normal(0.2, 0.3, places_m.shape) - 4 * (places_m - places_m.mean(axis=0))
     balls = model.group("balls", mass_kg=0.05, positions_m=places_m, velocities_m_s=before)
     add_collisions(model, balls, 0.018, attraction_n, 0.009, friction=0.2, **springy(0.05, 0.007, 0.7))
-    network = model.flatten()
+    network = network_of(model)
     simulation, points = Simulation(network, keep_all=True), network.figures[0].points
     simulation.advance(400)
     then_m = simulation.positions(points)

@@ -8,6 +8,7 @@ from handling import played, rms
 from pytest import approx
 
 from busk import Model
+from busk.compose.model import network_of
 from busk.core.path import HandPath
 from busk.instruments.handheld.violin import Violin
 from busk.instruments.handheld.violin_look import BRIDGE_Y_M, MAGNIFY
@@ -27,7 +28,7 @@ def wired(violin):
     for name, *_ in STRINGS:
         model.pickup(f"sticking_{name}", f"{name}_bow.sticking")
     model.pickup("under_the_bow", "a(place)", *["a_twist(place)"] * violin.torsion, reads="velocity")
-    return model.flatten()
+    return network_of(model)
 
 
 def listen(violin, hand, count):

@@ -4,6 +4,7 @@ from random_networks import random_crowd, random_inputs, random_network
 
 import busk
 from busk.compose.load import load_network
+from busk.compose.model import network_of
 from busk.network.compiler import layout
 from busk.network.compiler.blocked_banks import BlockedBank
 from busk.network.simulation import Simulation
@@ -50,7 +51,7 @@ def test_modes_that_one_pickup_cannot_see_ring_on_for_another(precision, share):
     bank = model.bank("bank", frequencies_hz=random.uniform(50, 9000, 120), decays_s=[1.0], shapes=shapes)
     model.force("blow", bank[2], force_n=model.input("force_n"))
     model.pickup("odd", bank[0]), model.pickup("even", bank[1])
-    network, inputs = model.flatten(), np.eye(200, 1)
+    network, inputs = network_of(model), np.eye(200, 1)
     simulation = Simulation(network, precision=precision)
     assert isinstance(simulation.program.access.banks[0], BlockedBank)
     assert_close(simulation.advance(inputs), Twin(network).advance(inputs), share)

@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from busk.core.errors import BuskError, suggest
 from busk.core.units import Array
 
 if TYPE_CHECKING:
-    from busk.engine.recording import Performance
+    from busk.engine.recording import Contact, Performance
 
 _XYZ = ("x", "y", "z")
 _FRAMES_AT_ONCE = 20_000
@@ -30,8 +31,6 @@ class Labelled(np.ndarray[Any, np.dtype[Any]]):
 
     def pick(self, **labels: str) -> Array:
         """By label, as in `position_m.pick(bone="hand_R")`."""
-        from busk.core.errors import BuskError, suggest
-
         if not self.axes:
             raise BuskError("This array was made from another, and has no labels. Use pick on that one.")
         for axis, label in labels.items():
@@ -107,7 +106,7 @@ _CONTACT_FIELDS = {  # each with its type and its units
     "speed_m_s": ("f8", "m/s"),
     "rebound_m_s": ("f8", "m/s"),
     "peak_force_n": ("f8", "N"),
-    "local_m": ("3f8", "m"),
+    **{f"{axis}_m": ("f8", "m") for axis in _XYZ},  # in the piece's frame
 }
 
 
@@ -125,11 +124,16 @@ def sounded_pitches(performance: "Performance") -> list[int]:
 
 def contacts_of(performances: Sequence["Performance"]) -> Labelled:
     rows = [
-        tuple(known[name] if name in known else getattr(contact, name) for name in _CONTACT_FIELDS)
+        _contact_row(contact, own.station.name, pitch)
         for own in performances
         for contact, pitch in zip(own.contacts, sounded_pitches(own), strict=True)
-        for known in [{"player": own.station.name, "pitch": pitch}]
     ]
     records = np.array(rows, [(name, kind) for name, (kind, _) in _CONTACT_FIELDS.items()])
     units = {name: units for name, (_, units) in _CONTACT_FIELDS.items()}
     return labelled(records[np.argsort(records["time_s"], kind="stable")], units, "contact")
+
+
+def _contact_row(contact: "Contact", player: str, pitch: int) -> tuple[object, ...]:
+    x_m, y_m, z_m = contact.local_m
+    known = {"player": player, "pitch": pitch, "x_m": x_m, "y_m": y_m, "z_m": z_m}
+    return tuple(known[name] if name in known else getattr(contact, name) for name in _CONTACT_FIELDS)

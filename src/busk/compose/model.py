@@ -118,9 +118,10 @@ class Model:
     def __str__(self) -> str:
         return as_file(self._draft.script(), Path("-"))
 
-    def flatten(self, overrides: Mapping[str, Any] | None = None) -> Network:
-        """With these values for some parameters. The network is no public type."""
-        return flatten(self._draft.script(), overrides=overrides)
+
+def network_of(model: Model, overrides: Mapping[str, Any] | None = None) -> Network:
+    """With these values for some parameters. It is no method, since a network is no public type."""
+    return flatten(model._draft.script(), overrides=overrides)
 
 
 class _NoSuchStatementError(BuskError, AttributeError):

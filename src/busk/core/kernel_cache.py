@@ -1,6 +1,10 @@
 """Numba's cache of machine code, but quicker to load, and never the cause of a failure."""
 
+import os
 import pickle
+import re
+import shutil
+import time
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -11,6 +15,9 @@ from numba.core import caching
 
 from busk.core import cache
 from busk.core.drafts import draft_in
+
+_FINGERPRINT = re.compile(r"[0-9a-f]{16}")
+_KEPT_UNUSED_S = 90 * 86_400  # each release compiles into folders of its own, and several may be in use
 
 
 class _CheckedFiles(caching.IndexDataCacheFile):  # type: ignore[misc]
@@ -63,6 +70,7 @@ class KernelCache(caching.FunctionCache):  # type: ignore[misc]
     def __init__(self, function: Callable[..., Any], fingerprint: str) -> None:
         """`fingerprint` is of all the code that `function` calls."""
         super().__init__(function)
+        self._folder = cache.cache_folder() / "kernels" / fingerprint
         stamp = self._impl.locator.get_source_stamp(), fingerprint
         self._cache_file = _CheckedFiles(self._cache_path, self._impl.filename_base, stamp)
 
@@ -71,6 +79,8 @@ class KernelCache(caching.FunctionCache):  # type: ignore[misc]
         # Numba would first import its whole compiler, which takes a second and which kernels do not need.
         with suppress(Exception):
             found = self._load_overload(signature, context)
+        with suppress(OSError):
+            os.utime(self._folder)
         if found is None:
             for listener in cache.on_miss:
                 listener()
@@ -78,4 +88,12 @@ class KernelCache(caching.FunctionCache):  # type: ignore[misc]
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
         with suppress(OSError):
+            _forget_unused(self._folder.parent)
+        with suppress(OSError):
             super().save_overload(signature, compiled)
+
+
+def _forget_unused(kernels: Path) -> None:
+    for folder in kernels.iterdir():
+        if _FINGERPRINT.fullmatch(folder.name) and time.time() - folder.stat().st_mtime > _KEPT_UNUSED_S:
+            shutil.rmtree(folder, ignore_errors=True)

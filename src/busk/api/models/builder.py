@@ -12,6 +12,7 @@ from busk.compose import model as builder
 from busk.compose.draft import Draft
 from busk.compose.load import locate
 from busk.compose.mdl import read_mdl
+from busk.compose.model import network_of
 from busk.compose.reading import Reader
 from busk.compose.table import MdlFile
 from busk.compose.writing import as_file
@@ -53,7 +54,7 @@ class Model(builder.Model):
         """The model running, with `advance(inputs or a count of samples)` and `set(name, value)`."""
         from busk.network.simulation import Simulation
 
-        simulation = Simulation(self.flatten(parameters), precision=precision)
+        simulation = Simulation(network_of(self, parameters), precision=precision)
         for remark in (*simulation.network.remarks, *simulation.remarks):
             warnings.warn(remark, stacklevel=2)
         return simulation
@@ -76,7 +77,7 @@ class Model(builder.Model):
         """Those of its linear part, with their `frequency_hz` and `t60_s`."""
         from busk.network.modes import find_modes
 
-        return find_modes(self.flatten(parameters))
+        return find_modes(network_of(self, parameters))
 
 
 def load_model(path: str | os.PathLike[str], *, dialect: str | None = None) -> Model:

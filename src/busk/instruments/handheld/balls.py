@@ -9,7 +9,7 @@ import numpy as np
 from msgspec import Meta
 
 from busk.compose.kinds.masses import GRAVITY_M_S2
-from busk.compose.model import Model
+from busk.compose.model import Model, network_of
 from busk.core.mesh import Material, Mesh
 from busk.core.path import POSITION, Column, Signals
 from busk.core.pose import Pose, X, Y, Z, compose, rotate, turn
@@ -161,7 +161,7 @@ class Balls(Handheld, frozen=True, kw_only=True, tag="balls"):
         add_collisions(model, balls, radius_m, pull_n, ATTRACTION_REACH * radius_m, **contact)
         for name, knocks in zip(_VOICES, (on_goblet.knock, in_box.knock, in_box.click), strict=True):
             model.pickup(name, knocks)
-        return model.flatten()
+        return network_of(model)
 
     def voice(self) -> Network:
         model, random, heard = Model("balls", rate_hz=SAMPLE_RATE_HZ), np.random.default_rng(0), []
@@ -178,7 +178,7 @@ class Balls(Handheld, frozen=True, kw_only=True, tag="balls"):
             model.force(f"{name}_blow", body[0], force_n=speed * SAMPLE_RATE_HZ)
             heard.append(body[1])
         model.pickup("sound", *heard, reads="velocity")
-        return model.flatten()
+        return network_of(model)
 
     def look(self, network: Network) -> Look:
         balls, cup = figure_of(network, "balls"), tuple(figure_of(network, "goblet").points[0].tolist())

@@ -12,7 +12,7 @@ from typing import Annotated, Any, NamedTuple
 import numpy as np
 from msgspec import Meta
 
-from busk.compose.model import Model
+from busk.compose.model import Model, network_of
 from busk.core.path import Column, Signals
 from busk.core.reach import Reach
 from busk.core.units import Array
@@ -121,7 +121,7 @@ class Mandolin(Handheld, frozen=True, kw_only=True, tag="mandolin"):
                     string_y_m=self._y_m(course, side),
                     most_bend_m=BEND_PER_DEPTH * apply("max", -played["z_m"], 0),
                 )
-        return model.flatten()
+        return network_of(model)
 
     def look(self, network: Network) -> Look:
         strings = [(course, side) for course in COURSES for side in (0, 1)]

@@ -8,7 +8,7 @@ from typing import Annotated, Any, ClassVar, Literal
 import numpy as np
 from msgspec import Meta
 
-from busk.compose.model import Model
+from busk.compose.model import Model, network_of
 from busk.core.mesh import Material, Mesh
 from busk.core.path import POSITION
 from busk.core.reach import Reach
@@ -111,7 +111,7 @@ class Maracas(Handheld, frozen=True, kw_only=True, tag="maracas"):
         contact = springy(BEAD_KG, CONTACT_S, self.restitution) | {"friction": FRICTION}
         (self._fill_gourd if self.shape == "gourd" else self._fill_box)(model, shell, centre_m, contact)
         model.gravity()
-        return model.flatten()
+        return network_of(model)
 
     def look(self, network: Network) -> Look:
         points = tuple(figure_of(network, "shell").points[0].tolist())

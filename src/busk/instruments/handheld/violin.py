@@ -7,7 +7,7 @@ from typing import Annotated, ClassVar
 import numpy as np
 from msgspec import Meta
 
-from busk.compose.model import Model
+from busk.compose.model import Model, network_of
 from busk.core.path import Column, Signals
 from busk.core.reach import Reach
 from busk.core.units import Array
@@ -101,7 +101,7 @@ class Violin(Handheld, frozen=True, kw_only=True, tag="violin"):
         return model
 
     def build(self, start: Mapping[str, float]) -> Network:
-        return self.compose(start).flatten()
+        return network_of(self.compose(start))
 
     def drive(self, hand: Signals) -> Signals:
         turn = 2 * np.pi * hand["time_s"]
