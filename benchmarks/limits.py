@@ -24,6 +24,7 @@ PLAN, MODEL = "plan {} -o out.csv", "model {} -o out.wav"
 FIGURE = "play --to 1 --figure {} -o out.glb"
 MEMBRANE = "membrane a tension_n_per_m=1000 density_kg_per_m2=1 size_m=[1, 1] masses=[1001, 1000]"
 NOTE = "<note><unpitched/><duration>1</duration></note>"
+PATTERN, VRML = 'format = "busk pattern"\nversion = 1\n', "#VRML V2.0 utf8\n"
 
 
 def midi(n_notes, ticks):
@@ -40,6 +41,11 @@ def musicxml(bar, n_bars=1):
     first = '<attributes><divisions>4</divisions></attributes><sound tempo="120"/>'
     bars = f"<measure>{first}{bar}</measure>" + f"<measure>{bar}</measure>" * (n_bars - 1)
     return f'<score-partwise><part id="P">{bars}</part></score-partwise>'
+
+
+def long_and_dense():
+    """Nearly a million notes, in bars of two seconds that end just past the limit."""
+    return musicxml(NOTE * 180, TOO_LONG_S // 2 + 1).replace("<divisions>4", "<divisions>45")
 
 
 def zipped(text):
@@ -71,6 +77,18 @@ def large_figure():
     return gltf(nodes=[{"mesh": 0}], meshes=[mesh], accessors=[points])
 
 
+def large_3ds():
+    """An object holds 65,535 triangles at most."""
+
+    def chunk(kind, content):
+        return struct.pack("<HI", kind, 6 + len(content)) + content
+
+    corners = chunk(0x4110, struct.pack("<H9f", 3, 0, 0, 0, 1, 0, 0, 0, 1, 0))
+    faces = chunk(0x4120, struct.pack("<H", 62_501) + struct.pack("<4H", 0, 1, 2, 0) * 62_501)
+    objects = (chunk(0x4000, b"a%d\0" % n + chunk(0x4100, corners + faces)) for n in range(16))
+    return chunk(0x4D4D, chunk(0x3D3D, b"".join(objects)))
+
+
 def deep_figure():
     return gltf(nodes=[*({"children": [n + 1]} for n in range(TOO_DEEP)), {}])
 
@@ -95,6 +113,8 @@ CASES = {
     "hours: MIDI": ("mid", PLAN, "hours", lambda: midi(990_000, 11)),
     "hours: table": ("csv", PLAN, "hours", lambda: table(TOO_LONG_S * 8 + 1, 0.125)),
     "hours: MusicXML": ("xml", PLAN, "hours", lambda: musicxml(NOTE * 16, TOO_LONG_S // 2 + 1)),
+    "hours and many notes: table": ("csv", PLAN, "hours", lambda: table(990_000, TOO_LONG_S / 989_999)),
+    "hours and many notes: MusicXML": ("xml", PLAN, "hours", long_and_dense),
     "hours: tab": ("txt", PLAN, "hours", lambda: tab(TOO_LONG_S // 2 + 1, 120)),
     "points: model": ("model", MODEL, "1,000,000", lambda: f"busk model 1\n{MEMBRANE}\n"),
     "points: .mdl": ("mdl", MODEL, "1,000,000", lambda: f"@a string {OVER} 1 0.1 0 0\n"),
@@ -107,6 +127,12 @@ CASES = {
     ),
     "nesting: scene": ("toml", "play --on {}", "100 deep", lambda: f"version = 1\na = {nested('[', ']')}"),
     "nesting: glTF figure": ("gltf", FIGURE, "100 deep", deep_figure),
+    "nesting: glTF's JSON": ("gltf", FIGURE, "100 deep", lambda: gltf(extras=json.loads(nested("[", "]")))),
+    "nesting: a million deep in JSON": ("gltf", FIGURE, "100 deep", lambda: '{"a":' + "[" * OVER),
+    "nesting: pattern": ("pattern", PLAN, "100 deep", lambda: f"{PATTERN}a = {nested('[', ']')}"),
+    "nesting: a million deep in TOML": ("pattern", PLAN, "100 deep", lambda: f"{PATTERN}a = {'[' * OVER}"),
+    "nesting: VRML figure": ("wrl", FIGURE, "100 deep", lambda: VRML + nested("Group { children [", "] }")),
+    "nesting: a million deep in VRML": ("wrl", FIGURE, "100 deep", lambda: VRML + "Group{children[" * OVER),
     "nesting: X3D figure": ("x3d", FIGURE, "100 deep", deep_x3d),
 }  # fmt: skip
 
@@ -167,7 +193,8 @@ def live_cases():
         corners = "v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\n"
         write(Path(folder, "over.obj"), lambda: corners + "f 1 2 3 4\n" * (OVER // 2 + 1))
         write(Path(folder, "over.stl"), lambda: struct.pack("<80xI", OVER) + bytes(50 * OVER))
-        for suffix in ("obj", "stl"):
+        write(Path(folder, "over.3ds"), large_3ds)
+        for suffix in ("obj", "stl", "3ds"):
             packet = message(f"/world/mesh/create a over.{suffix}")
             yield f"live triangles: .{suffix}", *live_refusal(remote, packet, "1,000,000")
         for row in range(100):

@@ -65,3 +65,23 @@ def test_a_score_that_opens_with_a_grace_note_is_written_as_midi(tmp_path):
     busk.plan(tmp_path / "a.xml").save(tmp_path / "a.mid")
     times_s = [each.time_s for each in read_score(tmp_path / "a.mid").notes]
     assert times_s == pytest.approx([0, 0.07, 1.07], abs=1e-3)
+
+
+def test_a_tab_s_repeat_signs_cannot_multiply_a_huge_bar(tmp_path):
+    (tmp_path / "a.txt").write_text(f"120 BPM\nHH|x---|\n\nSD|o{'-' * 30_000}|{'%|' * 3000}")
+    assert len(read_score(tmp_path / "a.txt").notes) == 3002
+
+
+@pytest.mark.parametrize("n_whole", [0, 1])
+def test_a_take_that_nests_without_end_is_refused(tmp_path, n_whole):
+    whole = list(TakeFile(STORED / "live.take")._chunks())[:n_whole]
+    deep = b"\x81\xa1a" + b"\x91" * 100_000 + b"\0"
+    (tmp_path / "a.take").write_bytes(SIGNATURE + b"".join(map(framed, [*whole, deep])))
+    with pytest.raises(busk.BuskError, match="Record it again"):
+        busk.play(tmp_path / "a.take")
+
+
+def test_keyswitches_below_musicxml_s_lowest_octave_are_left_out_of_a_transcription(tmp_path):
+    (tmp_path / "a.csv").write_text("time_s,pitch\n0,3\n0,60\n")
+    busk.plan(tmp_path / "a.csv", "piano").save(tmp_path / "a.musicxml")
+    assert [each.pitch for each in read_score(tmp_path / "a.musicxml").notes] == [60]

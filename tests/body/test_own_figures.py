@@ -1,8 +1,10 @@
 """Users' own figures: read, played, and written back on their own armatures."""
 
 import gzip
+import json
 import random
 import struct
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -202,3 +204,74 @@ def test_a_texture_lies_by_its_own_uv_set_and_transform(file):
     path = file("laid.glb", glb(NAMES["mixamo"], uv_set=1, laid=laid))
     [mesh] = read_gltf(path.read_bytes(), path).meshes
     assert mesh.material.textures and np.allclose(mesh.uvs, [0.25, 0.75])
+
+
+def edited(change):
+    """The stick figure, with its JSON changed in place."""
+    root = GltfFile(MIXAMO).root
+    change(root)
+    text, rest = json.dumps(root).encode(), MIXAMO[20 + struct.unpack_from("<I", MIXAMO, 12)[0] :]
+    return MIXAMO[:8] + struct.pack("<II4s", 20 + len(text + rest), len(text), b"JSON") + text + rest
+
+
+def mesh_of(change):
+    [mesh] = read_gltf(edited(change), Path("a.glb")).meshes
+    return mesh
+
+
+def test_an_index_may_be_written_as_a_decimal():
+    plain = mesh_of(lambda root: None)
+    assert np.array_equal(mesh_of(lambda root: root["nodes"][-1].update(mesh=0.0)).triangles, plain.triangles)
+
+
+def test_shape_keys_are_at_the_node_s_weights_or_else_the_mesh_s():
+    def keyed(root, **node):
+        root["meshes"][0]["primitives"][0]["targets"] = [{"POSITION": 0}]
+        root["meshes"][0]["weights"] = [0.5]
+        root["nodes"][-1] |= node
+
+    plain_m = mesh_of(lambda root: None).positions_m
+    assert np.allclose(mesh_of(keyed).positions_m, 1.5 * plain_m, atol=1e-5)
+    assert np.allclose(
+        mesh_of(lambda root: keyed(root, weights=[-0.25])).positions_m, 0.75 * plain_m, atol=1e-5
+    )
+
+
+def test_a_mesh_is_faceted_unless_it_has_normals():
+    assert mesh_of(lambda root: None).material.is_sheet
+    attributes = {"NORMAL": 0}
+    smooth = mesh_of(lambda root: root["meshes"][0]["primitives"][0]["attributes"].update(attributes))
+    assert not smooth.material.is_sheet
+
+
+def test_a_mask_cuts_at_the_whole_alpha_and_factors_stay_in_range():
+    surface = {"baseColorFactor": [1, 1, 1, 0.8], "roughnessFactor": 7}
+    masked = {"alphaMode": "MASK", "alphaCutoff": 0.2, "pbrMetallicRoughness": surface}
+    material = mesh_of(lambda root: root["materials"][0].update(masked)).material
+    assert (material.cutoff, material.roughness) == approx((0.25, 1))
+
+
+def test_a_required_extension_that_busk_lacks_is_named():
+    data = edited(lambda root: root.update(extensionsRequired=["KHR_texture_basisu"]))
+    assert "KHR_texture_basisu" in read_gltf(data, Path("a.glb")).remarks[0]
+
+
+def strip(root):
+    root["meshes"][0]["primitives"][0]["mode"], root["accessors"][4]["count"] = 5, 1_000_003
+
+
+@pytest.mark.parametrize(
+    ("change", "words"),
+    [
+        (lambda root: root["asset"].update(version="1.0"), "needs glTF 1.0"),
+        (lambda root: root["asset"].update(version="2.1", minVersion="2.1"), "needs glTF 2.1"),
+        (lambda root: root["materials"][0].update(alphaCutoff=np.nan), "the number NaN"),
+        (lambda root: root.update(extras=json.loads("[" * 101 + "]" * 101)), "100 deep"),
+        (lambda root: root["nodes"][0].update(translation=[1e9, 0, 0]), "from its origin"),
+        (strip, "1,000,000 triangles"),
+    ],
+    ids=range(6),
+)
+def test_a_gltf_file_past_the_specification_or_a_limit_is_refused(file, change, words):
+    with pytest.raises(busk.BuskError, match=words):
+        load_own_figure(str(file("figure", edited(change))), {})

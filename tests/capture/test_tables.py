@@ -54,6 +54,17 @@ def test_old_vicon_objects_are_joined_and_their_guesses_are_stated():
     assert read_table(text, "x", 120).rate_hz == 120
 
 
+@pytest.mark.parametrize("title", ["Take 3", "Take 3,,,,,,,", ",,Take 3"])
+def test_a_title_between_the_names_and_the_headings_changes_nothing(title):
+    capture = read_table(FILES["nexus"].replace("\nFrame", f"\n{title}\nFrame"), "x")
+    assert capture.labels == ["Ann:tip", "Ann:RWRA"] and capture.rate_hz == 100
+
+
+def test_a_marker_that_lacks_an_axis_is_named():
+    capture = read_table("time,a_x_m,a_y_m,a_z_m,b_x_m,b_z_m,velocity\n0,1,1,1,2,2,3\n1,1,1,1,2,2,3\n", "x")
+    assert (capture.labels, capture.remarks) == (["a"], ['"b" has no column for y, and is left out.'])
+
+
 def test_a_rotation_vector_turns_about_itself():
     capture = read_table(FILES["tracker"].replace("1,0,0,0,0", f"1,0,0,0,{np.pi / 2}"), "x")
     assert rotate(capture.rotation[0][0], X) == pytest.approx(Y)
@@ -77,6 +88,7 @@ def test_rounded_times_are_even_and_uneven_ones_are_resampled():
         ("time,x,y,z\n0,1,5,1,5,1,5\n", "separate the cells with semicolons"),
         ("frame,x,y,z\n1,1,1,1\n2,1,1,1\n999999999,1,1,1\n", "mistyped"),
         ("time,x,y,z\n", "no frames"),
+        pytest.param("x,y,z," * 3000 + "\n1" * 9000, "far fewer cells", id="sparse"),
         ("time_s,pitch\n0,38\n", "not a capture"),
     ],
 )

@@ -1,5 +1,7 @@
 import os
 import struct
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -86,3 +88,9 @@ def test_a_read_only_cache_is_used_if_it_is_sound(compiles, tmp_path, monkeypatc
     monkeypatch.setattr(Path, "replace", refuse)
     assert compiles() == is_damaged
     assert len([path for path in tmp_path.rglob("*") if path.is_file()]) == 2
+
+
+def test_numba_s_switch_for_debugging_is_named_and_gives_no_traceback(tmp_path):
+    command = [sys.executable, "-m", "busk", "play", "--to", "1", "-o", str(tmp_path / "a.wav")]
+    run = subprocess.run(command, capture_output=True, text=True, env=os.environ | {"NUMBA_DISABLE_JIT": "1"})
+    assert run.returncode == 2 and "NUMBA_DISABLE_JIT is set" in run.stderr

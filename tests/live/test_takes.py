@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from glb_reader import Glb
 from living import holding, move, rms
+from patching import serving
 
 import busk
 from busk.engine.live.edits import PutSolid, RemoveSolids, SetParameter, Step
@@ -125,3 +126,18 @@ def test_what_cannot_be_done_with_a_take_is_refused(recorded, tmp_path):
     ]:
         with pytest.raises(busk.BuskError, match=words):
             attempt()
+
+
+def test_a_recording_that_is_killed_opens_and_replays_as_far_as_it_got(tmp_path):
+    path = tmp_path / "killed.take"
+    with serving("--record", path) as remote:
+        remote.send("/world/gravity 0 0 -1; /world/sphere/create ball")
+        remote.get("/status/objects")
+        n_chunks = len(list(take_format.TakeFile(path).chunks()))
+        while len(list(take_format.TakeFile(path).chunks())) < n_chunks + 3 and remote.process.poll() is None:
+            time.sleep(0.02)
+        remote.process.kill()
+    take = busk.play(path)
+    take.save(tmp_path / "x.glb")
+    assert take.report["replayed_exactly"] and take.report["duration_s"] > 0.4
+    assert Glb((tmp_path / "x.glb").read_bytes()).position_m("ball", take.report["duration_s"])[2] < -0.01

@@ -9,8 +9,10 @@ from midi_files import END, chunk, event, hits, meta, midi_file, sysex, tempo
 from pytest import approx
 
 from busk import BuskError
+from busk.export.midi import midi_bytes
 from busk.score import smf
 from busk.score.read import parse_score, read_score
+from busk.score.tempo import Metre, Tempo, TempoMap
 
 GROOVE = midi_file(tempo(0, 100), meta(0, 3, b"Kit") + hits(36, 42, 38, 42) + event(0, 0xB9, 4, 90))
 
@@ -44,7 +46,7 @@ def test_wrappers_padding_and_strange_chunks_change_nothing():
         return kind + len(content).to_bytes(4, "little") + content + b"\0" * (len(content) % 2)
 
     rmid = riff(b"RIFF", b"RMID" + riff(b"DISP", b"odd") + riff(b"data", GROOVE) + riff(b"LIST", b"INFO"))
-    strange = GROOVE[:14] + chunk(b"XFIH", b"anything") + GROOVE[14:]
+    strange = GROOVE[:14] + chunk(b"XFIH", b"anything") + chunk(b"Cue ", b"odd") + GROOVE[14:]
     for data in (rmid, strange, bytes(128) + GROOVE, GROOVE + b"\x1a" * 50):
         assert parse_score(data, "x") == parse_score(GROOVE, "x")
 
@@ -131,6 +133,7 @@ def test_a_track_that_overstates_its_length_but_ends_properly_is_read():
         (midi_file(hits(36), kind=7), "byte 8: there is no MIDI file type 7"),
         (midi_file(hits(36), division=0), "byte 12: the time division"),
         (midi_file(meta(0, 0x51, bytes(3)) + hits(36)), "tick 0: a tempo"),
+        (midi_file(meta(0, 0x51, b"\7\xa1") + hits(36)), "tick 0: a tempo"),
         (midi_file(event(0, 36, 100)), "byte 23: 0x24 is not part of any MIDI message"),
         (midi_file(b"\xff" * 5), "runs over four bytes"),
         (midi_file(hits(36, 36, gap=2**27), division=1), "hours, and the limit is 3"),
@@ -140,6 +143,16 @@ def test_a_track_that_overstates_its_length_but_ends_properly_is_read():
 def test_damage_is_named_and_placed(data, message):
     with pytest.raises(BuskError, match=message):
         parse_score(data, "x.mid")
+
+
+def test_tracks_that_no_header_could_count_are_refused():
+    with pytest.raises(BuskError, match="65,535"):
+        parse_score(GROOVE + chunk(b"MTrk", b"") * 2**16, "x.mid")
+
+
+def test_six_eight_is_written_as_in_the_standard_s_example():
+    six_eight = TempoMap(tempos=[Tempo(0.0, 0.0, 0.5)], metres=[Metre(0.0, 6, 0.5)])
+    assert bytes.fromhex("FF 58 04 06 03 24 08") in midi_bytes([], six_eight)
 
 
 def test_the_limit_on_notes_counts_all_tracks(monkeypatch):

@@ -26,6 +26,9 @@ from sheet_music import (
 
 from busk import BuskError
 from busk.playing.interpreting.interpret import interpret
+from busk.score.musicxml import reader
+from busk.score.musicxml.document import open_document
+from busk.score.musicxml.outline import outline_of
 from busk.score.read import EXAMPLES, parse_score, read_score
 
 C, D, E, F, G = (note(f"{step}4") for step in "CDEFG")
@@ -305,3 +308,59 @@ def test_a_sound_s_own_offset_overrules_its_direction_s(drawn):
     sound = f'<sound tempo="120"><offset>{half}</offset></sound>'
     mark = f"<direction><direction-type><words/></direction-type>{drawn}{sound}</direction>"
     assert column(read(C, mark + D), "duration_s") == [4, 2 + 1]
+
+
+@pytest.mark.parametrize(
+    ("beat", "quarters"),
+    [
+        ("<beat-unit-dot/><beat-unit-dot/>", 1.75),
+        ("<beat-unit-tied><beat-unit>eighth</beat-unit><beat-unit-dot/></beat-unit-tied>", 1.75),
+    ],
+)
+def test_a_metronome_s_beat_may_have_two_dots_or_a_tie(beat, quarters):
+    mark = direction(
+        f"<metronome><beat-unit>quarter</beat-unit>{beat}<per-minute>60</per-minute></metronome>"
+    )
+    assert read(mark + C, tempo=0).notes[0].duration_s == approx(4 / quarters, abs=1e-5)
+
+
+@pytest.mark.parametrize(("shown", "played"), [("1.-2.", "CDCDCE"), ("1st, then go to bar 3", "CDCE")])
+def test_an_ending_s_text_adds_to_its_number_only_if_it_is_a_list(shown, played):
+    first = f'<barline location="left"><ending number="1" type="start">{shown}</ending></barline>'
+    assert letters(read(C, first + D + STOP + back(), ending(played.count("C")) + E + STOP)) == played
+
+
+@pytest.mark.parametrize(("clef", "place"), [("G", "oC5"), ("F", "oE3"), ("C", "oD4")])
+def test_an_unpitched_note_stands_by_its_clef(clef, place):
+    assert read(PERCUSSION.replace("percussion", clef) + note(place), name="Drum Set").notes[0].pitch == 38
+
+
+@pytest.mark.parametrize(
+    ("bends", "semitones", "is_released"),
+    [
+        ([(2, ""), (-2, "<release/>")], 2, True),
+        ([(-2, "<pre-bend/>")], 0, False),
+        ([(-2, "<pre-bend/>"), (-2, "<release/>")], -2, False),
+    ],
+)
+def test_a_pre_bend_is_made_before_the_note_sounds(bends, semitones, is_released):
+    marks = "".join(f"<bend><bend-alter>{alter}</bend-alter>{kind}</bend>" for alter, kind in bends)
+    (only,) = read(note("E4", 4, f"<technical><string>2</string>{marks}</technical>"), name="Guitar").notes
+    assert (only.fretting.bend, "release" in only.articulations) == (semitones, is_released)
+
+
+@pytest.mark.parametrize("path", sorted(EXAMPLES.parent.glob("*/*/01*.musicxml")), ids=lambda path: path.stem)
+def test_a_score_s_outline_has_its_bars_without_their_notes(path):
+    document = open_document(path.read_bytes(), "a")
+    whole, outline = (reader._Pages(each).read() for each in (document, outline_of(document)))
+    assert not any(bar.heads for part in outline for bar in part.bars)
+    assert [bar.reach for part in outline for bar in part.bars] == approx(
+        [bar.reach for part in whole for bar in part.bars]
+    )
+
+
+def test_a_large_score_is_refused_for_its_length_before_its_notes_are_read(monkeypatch):
+    monkeypatch.setattr(reader, "_LARGE_BYTES", 0)
+    assert letters(read(C + back('times="2700"'))) == "C" * 2700
+    with pytest.raises(BuskError, match="hours"):
+        read(note("H4") + back('times="2701"'))

@@ -132,3 +132,15 @@ def test_any_edit_gives_a_score_or_a_busk_error(at, cut, text):
     with suppress(BuskError):
         notes = read(CLEAN[:at] + text + CLEAN[at + cut :]).notes
         assert all(0 <= note.time_s <= 10_800 and 1 <= note.velocity <= 127 for note in notes)
+
+
+def test_a_large_table_s_late_note_is_found_before_any_other_row_is_read(monkeypatch):
+    monkeypatch.setattr(table, "_MANY_LINES", 2)
+    assert len(parse_score(b"pitch,time_s\n# 38,99999\n38,1\n38,10800\n", "x").notes) == 2
+    with pytest.raises(BuskError, match=r"line 4: time_s is .10801.*three hours"):
+        parse_score(b"pitch,time_s\noops,1\n38,2\n38,10801\n38,3\n", "x")
+
+
+def test_a_long_run_of_digits_is_no_number_and_takes_no_backtracking():
+    with pytest.raises(BuskError, match="time_s is"):
+        parse_score(b"pitch,time_s\n38,%bx\n" % (b"1" * 130_000), "x")

@@ -48,6 +48,10 @@ class Columns:
     angle_unit: str = ""
     is_euler: bool = False  # about x, then the new y, then the newest z; else a rotation vector or quaternion
 
+    @property
+    def lacks(self) -> list[str]:
+        return [axis for axis in "xyz" if axis not in self.position]
+
 
 @dataclass(frozen=True, kw_only=True)
 class Section:
@@ -55,6 +59,7 @@ class Section:
     separator: str
     width: int
     markers: list[Columns]
+    flat_markers: list[Columns]  # which lack one axis. A lone axis is more likely a word, such as "index"
     frame: int | None
     time: int | None
     time_unit_s: float
@@ -78,14 +83,15 @@ def find_sections(lines: Sequence[str]) -> Iterator[Section]:
 def _section(lines: Sequence[str], index: int, separator: str) -> Section | None:
     cells = [unprotect(cell) for cell in split(lines[index].lstrip("# "), separator)]
     titles = _titles(lines, index, separator)
-    if any(plain_word(title) in _OTHER_SECTIONS for title in titles[-3:]):
+    if any(plain_word(title) in _OTHER_SECTIONS for title in titles[-4:]):
         return None
     below = (
         [cell.strip().lower() for cell in split(lines[index + 1], separator)] if lines[index + 1 :] else []
     )
     units = below if any(cell.strip("()[]") in LENGTHS_M for cell in below) else []
-    above = [unprotect(cell) for cell in split(titles[-1], separator)] if titles else []
-    if not (markers := _markers(cells, above, [unit.strip("()[]") for unit in units])):
+    rows_above = [[unprotect(cell) for cell in split(title, separator)] for title in titles]
+    found = _markers(cells, _names_row(cells, rows_above), [unit.strip("()[]") for unit in units])
+    if not (markers := [marker for marker in found if not marker.lacks]):
         return None
     for stated in _LENGTH_UNIT.findall(" ".join(titles)):
         for marker in markers:
@@ -93,6 +99,7 @@ def _section(lines: Sequence[str], index: int, separator: str) -> Section | None
     plain = [plain_word(cell) for cell in cells]
     time = next((n for n, word in enumerate(plain) if _TIME.fullmatch(word)), None)
     clock = "" if time is None else plain[time] + "".join(units[time : time + 1]).strip("()[]")
+    above = rows_above[-1] if titles else []
     named = [cell for cell in above if cell]
     is_title = len(named) == 1 and above[0] and not _RATE.search(named[0]) and "<" in lines[index]
     return Section(
@@ -100,6 +107,7 @@ def _section(lines: Sequence[str], index: int, separator: str) -> Section | None
         separator=separator,
         width=len(cells),
         markers=markers,
+        flat_markers=[marker for marker in found if len(marker.lacks) == 1],
         frame=next((n for n, word in enumerate(plain) if _FRAME.fullmatch(word)), None),
         time=time,
         time_unit_s=1e-3 if clock.endswith(("ms", "msec", "milliseconds")) else 1.0,
@@ -126,12 +134,19 @@ def _rate_hz(titles: list[str], separator: str) -> float | None:
     return parse_number(found[1] or found[2]) if found else None
 
 
+def _names_row(cells: list[str], rows_above: list[list[str]]) -> list[str]:
+    """That with the most names over the columns, and of equals the nearest: a title may come between."""
+    is_first_an_axis = len(cells[0]) == 1
+    rows = [row for row in reversed(rows_above) if row and (not row[0] or is_first_an_axis)]
+    return max(rows, key=lambda row: sum(map(bool, row[: len(cells)])), default=[])
+
+
 def _markers(cells: list[str], above: list[str], units: list[str]) -> list[Columns]:
     markers: list[Columns] = []
     latest: dict[str, Columns] = {}
-    has_names_above, heading = bool(above) and (not above[0] or len(cells[0]) == 1), ""
+    heading = ""
     for column, cell in enumerate(cells):
-        heading = (above[column] if has_names_above and column < len(above) else "") or heading
+        heading = (above[column] if column < len(above) else "") or heading
         matches = (form.fullmatch(cell) for form in _FORMS if len(cell) <= _LONGEST_HEADING)
         if not (found := next(filter(None, matches), None)):
             continue
@@ -148,4 +163,4 @@ def _markers(cells: list[str], above: list[str], units: list[str]) -> list[Colum
             marker.turn[axis], marker.angle_unit, marker.is_euler = column, unit, kind in ("a", "rot")
         else:
             marker.position[axis], marker.length_unit = column, unit or marker.length_unit
-    return [marker for marker in markers if marker.position.keys() >= set("xyz")]
+    return markers

@@ -30,13 +30,16 @@ def read_numbers(
     lines: Sequence[str], span: range, separator: str, columns: Sequence[int], width: int, name: str
 ) -> tuple[Array, Array]:
     """Each row's line, and (n_rows, n_columns) with NaN where a cell is empty or the row stops early."""
-    rows = np.empty((len(span), len(columns)))
-    numbers: list[int] = []
-    for index in span:
-        line = lines[index]
-        if not line.strip(f' "{separator}') or line.startswith(("# ", "##")):
-            continue
-        cells = split(line, separator)
+    filled = [n for n in span if lines[n].strip(f' "{separator}') and not lines[n].startswith(("# ", "##"))]
+    if not filled:
+        raise BuskError(f"{name} has headings, but no frames under them. Export it again.")
+    if len(filled) * width > _MOST_SLOTS + sum(len(lines[n]) for n in filled):
+        raise BuskError(
+            f"{name}: its rows have far fewer cells than its {width:,} headings. Export it again."
+        )
+    rows = np.empty((len(filled), len(columns)))
+    for row, index in enumerate(filled):
+        cells = split(lines[index], separator)
         if separator == "," and any(cell.strip() for cell in cells[width:]):
             raise BuskError(
                 f"{name}, line {index + 1}: {len(cells)} cells under {width} headings. Where decimals have "
@@ -44,14 +47,10 @@ def read_numbers(
             )
         cells += [""] * (width - len(cells))
         try:
-            rows[len(numbers)] = [float(cells[column] or "nan") for column in columns]
+            rows[row] = [float(cells[column] or "nan") for column in columns]
         except ValueError:
-            rows[len(numbers)] = [_number(cells[column], f"{name}, line {index + 1}") for column in columns]
-        numbers.append(index + 1)
-    if not numbers:
-        raise BuskError(f"{name} has headings, but no frames under them. Export it again.")
-    rows = rows[: len(numbers)]
-    return np.array(numbers), np.where(np.abs(rows) < 1e12, rows, np.nan)
+            rows[row] = [_number(cells[column], f"{name}, line {index + 1}") for column in columns]
+    return np.array(filled) + 1, np.where(np.abs(rows) < 1e12, rows, np.nan)
 
 
 def _number(cell: str, place: str) -> float:

@@ -38,7 +38,10 @@ def _read_section(
     span = range(section.first_row, _end(lines, section, end))
     numbers, rows = read_numbers(lines, span, section.separator, used, section.width, name)
     place = {column: n for n, column in enumerate(used)}
-    remarks: list[str] = []
+    remarks = [
+        f'"{marker.label or "tip"}" has no column for {marker.lacks[0]}, and is left out.'
+        for marker in section.flat_markers
+    ]
     stated_hz, first = section.rate_hz, 0.0
     if section.time is not None and not (stated_hz and section.frame is not None):
         time_s = rows[:, place[section.time]] * section.time_unit_s

@@ -1,6 +1,7 @@
 """The JSON and the arrays of a glTF file. A damaged one raises one of `DAMAGE`."""
 
 import json
+import math
 import struct
 from collections.abc import Callable
 from functools import cache
@@ -8,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from busk.core.nesting import TOO_DEEP, is_too_deep
 from busk.core.units import Array
 
 DAMAGE = (
@@ -25,6 +27,26 @@ _WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}
 _MOST_ROWS = 20_000_000
 
 
+def _root(text: bytes) -> dict[str, Any]:
+    try:
+        root: dict[str, Any] = json.loads(text, parse_float=_number, parse_constant=_number)
+    except RecursionError:
+        raise ValueError(TOO_DEEP) from None
+    if is_too_deep(root):
+        raise ValueError(TOO_DEEP)
+    version = str(root["asset"]["version"])
+    if version.partition(".")[0] != "2" or (version := root["asset"].get("minVersion", "2.0")) != "2.0":
+        raise ValueError(f"it needs glTF {version}, and busk reads 2.0")
+    return root
+
+
+def _number(text: str) -> float:
+    """An index may be written as 100.0 or as 1e2."""
+    if not math.isfinite(number := float(text)):
+        raise ValueError(f"it has the number {text[:20]}")
+    return int(number) if number.is_integer() and abs(number) < 2**53 else number
+
+
 class GltfFile:
     def __init__(self, data: bytes, fetch: Callable[[str], bytes] = lambda _: b"") -> None:
         """`fetch` gives what a buffer's address stands for."""
@@ -34,7 +56,7 @@ class GltfFile:
             if len(data) < whole:
                 raise ValueError("it is cut short")
             text, self._binary = text[20 : 20 + length], text[28 + length :]
-        self.root: dict[str, Any] = json.loads(bytes(text))
+        self.root = _root(bytes(text))
         self._fetch = cache(fetch)
 
     def view(self, index: int) -> memoryview:

@@ -11,10 +11,14 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
 
-from numba.core import caching
+from numba.core import caching, config
 
 from busk.core import cache
 from busk.core.drafts import draft_in
+from busk.core.errors import BuskError
+
+if getattr(config, "DISABLE_JIT", 0):  # Numba would hand back plain functions, with no machine code
+    raise BuskError("NUMBA_DISABLE_JIT is set, and busk's kernels run only when compiled. Unset it.")
 
 _FINGERPRINT = re.compile(r"[0-9a-f]{16}")
 _KEPT_UNUSED_S = 90 * 86_400  # each release compiles into folders of its own, and several may be in use

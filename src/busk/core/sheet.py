@@ -4,7 +4,7 @@ import csv
 import io
 import math
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import islice
 from typing import TYPE_CHECKING
@@ -23,7 +23,7 @@ _FORMULA_STARTS = ("=", "+", "-", "@", "'")
 _BLANKS = {"", "-", "\u2013", "\u2014", "na", "n/a", "#n/a", "null", "none"}
 _COMMENT = re.compile(r"#(?![A-Z/0]+[!?]|N/A|#+$)")  # but not a spreadsheet's #REF! or ####
 _GROUPED = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
-_NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?", re.ASCII | re.IGNORECASE)
+_NUMBER = re.compile(r"[+-]?(\d++\.?\d*+|\.\d++)(e[+-]?\d++)?", re.ASCII | re.IGNORECASE)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,15 +46,20 @@ def find_header(text: str, names: Mapping[str, str]) -> Header | None:
     return best
 
 
-def read_rows(text: str, header: Header, name: str) -> Iterator[tuple[int, dict[str, str]]]:
-    """Each row's line and its filled cells. Blanks, comments, units and repeated headers are passed over."""
+def read_rows(
+    text: str, header: Header, name: str, only: Callable[[list[str]], object] | None = None
+) -> Iterator[tuple[int, dict[str, str]]]:
+    """Each row's line and its filled cells. Blanks, comments, units and repeated headers are passed over.
+
+    So, far more quickly than it could be read, is any row whose cells fail the test `only`.
+    """
     lines = io.StringIO(text)
     heading = next(_reader(islice(lines, header.line - 1, header.line), header.separator))
     reader, width = _reader(lines, header.separator), len(header.columns)
     try:
-        for cells in reader:
+        for cells in filter(only, reader):
             line = header.line + reader.line_num
-            if not cells or cells == heading or _COMMENT.match(cells[0]):
+            if cells == heading or _COMMENT.match(cells[0]):
                 continue
             if any(cell.strip() for cell in cells[width:]):
                 raise BuskError(

@@ -5,10 +5,9 @@ import tomllib
 from contextlib import suppress
 from typing import Any
 
+from busk.core.nesting import TOO_DEEP, is_too_deep
 from busk.core.text import printable
 
-_DEEPEST = 100
-_TOO_DEEP = f"it nests too deeply, over {_DEEPEST} deep"
 _PLAIN = str.maketrans(
     "\xa0\u201c\u201d\u201e\u2018\u2019\u2212", ' """\'\'-'
 )  # from a web page or a word processor
@@ -29,13 +28,9 @@ class TomlError(ValueError):
 
 
 def parse_toml(text: str) -> dict[str, Any]:
-    tables = _loaded(text)
-    level: list[Any] = [tables]
-    for _ in range(_DEEPEST + 1):
-        inner = (each for outer in level for each in (outer.values() if isinstance(outer, dict) else outer))
-        if not (level := [each for each in inner if isinstance(each, dict | list)]):
-            return tables
-    raise TomlError(_TOO_DEEP)
+    if is_too_deep(tables := _loaded(text)):
+        raise TomlError(TOO_DEEP)
+    return tables
 
 
 def _loaded(text: str) -> dict[str, Any]:
@@ -44,7 +39,7 @@ def _loaded(text: str) -> dict[str, Any]:
     try:
         return tomllib.loads(text := text.translate(_PLAIN))
     except RecursionError:
-        raise TomlError(_TOO_DEEP) from None
+        raise TomlError(TOO_DEEP) from None
     except ValueError as error:
         raise TomlError(_explained(str(error), text)) from None
 

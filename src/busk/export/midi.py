@@ -16,6 +16,7 @@ _CHANNELS = [channel for channel in range(16) if channel != _DRUM_CHANNEL]
 _SHORTEST_S = 0.06  # for a note with no length of its own
 _MOST_MICROSECONDS, _MOST_DELTA = 2**24 - 1, 2**28 - 1
 _TEXT = 0x01
+_WHOLE_CLOCKS = 96  # MIDI clocks in a whole note
 
 
 class MidiNote(NamedTuple):
@@ -70,7 +71,8 @@ def _writable(tempo_map: TempoMap) -> TempoMap:
 def _conductor(tempo_map: TempoMap) -> Iterable[tuple[int, bytes]]:
     for metre in tempo_map.metres:
         power = max(round(math.log2(4 / metre.beat_quarters)), 0)
-        signature = bytes([min(metre.beats, 255), power, 24, 8])
+        felt = 3 if metre.beats % 3 == 0 and metre.beats > 3 and power > 2 else 1  # 6/8 has two clicks
+        signature = bytes([min(metre.beats, 255), power, max(felt * _WHOLE_CLOCKS >> power, 1), 8])
         yield round(metre.quarter * TICKS_PER_QUARTER), _meta(smf.TIME_SIGNATURE, signature)
     for tempo in tempo_map.tempos:
         microseconds = round(tempo.quarter_s * 1e6).to_bytes(3)

@@ -24,6 +24,7 @@ VERSION = 1
 MOST_CHUNK_BYTES = 2**29
 FELT = np.dtype([("position_m", "<f4", 3), ("force_n", "<f4", 3), ("torque_n_m", "<f4", 3)])
 _FRAME = struct.Struct("<II")
+_DAMAGE = msgspec.DecodeError, ValueError, RecursionError
 
 
 class Opening(Struct, frozen=True, kw_only=True):
@@ -74,7 +75,7 @@ class TakeFile:
         first = next(self._chunks(), None)
         try:
             self.opening = msgspec.msgpack.decode(first or b"", type=Opening)
-        except msgspec.DecodeError:
+        except _DAMAGE:
             raise BuskError(f"{path}: the take is damaged from its start. Record it again.") from None
         if self.opening.version != VERSION:
             raise BuskError(
@@ -90,7 +91,7 @@ class TakeFile:
             try:
                 stretch = msgspec.msgpack.decode(data, type=Stretch)
                 stretch.arrays()
-            except (msgspec.DecodeError, ValueError) as error:
+            except _DAMAGE as error:
                 raise BuskError(
                     f"{self.path}, chunk {number}: busk did not write this ({error}). Record it again."
                 ) from None

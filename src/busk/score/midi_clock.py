@@ -49,7 +49,7 @@ class Clock:
         quarter_s = dict.fromkeys([0, *self._starts], _USUAL_QUARTER_S)
         for tick, content in self._events(TEMPO):
             quarter_s[tick] = int.from_bytes(content[:3]) / 1e6
-            if not quarter_s[tick]:
+            if len(content) < 3 or not quarter_s[tick]:
                 raise BuskError(
                     f"{name}, tick {tick}: a tempo gives the beat no length. Delete that tempo event."
                 )

@@ -1,5 +1,6 @@
 """The bytes of a Standard MIDI File, taken apart into tracks of events."""
 
+import re
 from array import array
 from dataclasses import dataclass, field
 
@@ -17,6 +18,8 @@ _COMMON_BYTES = {
     0xF3: 1,
 }  # live messages that some recorders leave in; the others have none
 _MOST_TICKS = 2**39  # what fits above a message's three bytes
+_MOST_TRACKS = 2**16 - 1  # that a header can count
+_CHUNK_TYPE = re.compile(rb"[ -~]{4}")
 _CURE = "Export or download it again."
 
 
@@ -102,13 +105,15 @@ def _tracks(data: bytes, at: int, count: int) -> list[Track]:
             raise _FaultError(
                 len(data), f"the file is cut off before track {len(tracks) + 1} of {count}. {_CURE}"
             )
+        if len(tracks) == _MOST_TRACKS:
+            raise _FaultError(at, f"it has more tracks than the {_MOST_TRACKS:,} that MIDI allows. {_CURE}")
         end = at + 8 + int.from_bytes(data[at + 4 : at + 8])
         if data.startswith(b"MTrk", at):
             tracks.append(
                 _track(data[at + 8 : end], at + 8, is_whole=end <= len(data), room=MOST_NOTES - notes)
             )
             notes += tracks[-1].notes
-        elif not data[at : at + 4].isalnum():  # chunks of other types are allowed, and skipped
+        elif not _CHUNK_TYPE.match(data, at):  # chunks of other types are allowed, and skipped
             raise _FaultError(
                 at, f"track {len(tracks) + 1} of {count} should begin here, and does not. {_CURE}"
             )

@@ -28,6 +28,7 @@ from busk.score.table_cells import CellError, read_pedals, read_strikes
 
 Word = TypeVar("Word", bound=str)
 
+_MANY_LINES = 100_000  # which take about a second to read
 _REQUIRED = ("time_s", "pitch")
 _READ = (
     *_REQUIRED,
@@ -108,9 +109,7 @@ def note_columns_named(header: Header) -> list[str]:
 
 def read_table(text: str, header: Header, name: str, usual_map: UsualMap) -> Score:
     _check_header(header, name)
-    # Counting lines first refuses a huge table at once, not after reading a million rows.
-    if text.count("\n") > MOST_NOTES and len(re.findall(r"(?m)^[^\w\n]*\w", text)) > MOST_NOTES + header.line:
-        raise BuskError(f"{name}: over the limit of {MOST_NOTES:,} notes. Split the piece.")
+    _check_limits(text, header, name)
     notes, marks = [], DecimalMarks(name, "time_s")
     moves: PedalMoves = {}
     for line, row in read_rows(text, header, name):
@@ -139,6 +138,22 @@ def _check_header(header: Header, name: str) -> None:
     for column in _READ:
         if header.columns.count(column) > 1:
             raise BuskError(f'{place}: two columns mean "{column}". Delete or rename one.')
+
+
+def _check_limits(text: str, header: Header, name: str) -> None:
+    """This refuses a huge table at once, and not after a million notes have been made."""
+    n_lines, column = text.count("\n"), header.columns.index("time_s")
+    if n_lines > MOST_NOTES and len(re.findall(r"(?m)^[^\w\n]*\w", text)) > MOST_NOTES + header.line:
+        raise BuskError(f"{name}: over the limit of {MOST_NOTES:,} notes. Split the piece.")
+
+    def is_late(cells: list[str]) -> bool:
+        return len(cells) > column and parse_number(cells[column]) > LONGEST_S
+
+    for line, row in read_rows(text, header, name, is_late) if n_lines > _MANY_LINES else ():
+        try:
+            _seconds(row, "time_s")
+        except CellError as error:
+            raise BuskError(f"{name}, line {line}: {error}") from None
 
 
 def _note(row: dict[str, str], usual_map: UsualMap) -> Note:

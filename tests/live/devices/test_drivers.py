@@ -16,7 +16,7 @@ from stand_ins.haply import InverseService
 from busk import BuskError
 from busk.live.devices.device import ZERO
 from busk.live.devices.force_dimension import ForceDimension
-from busk.live.devices.gamepad import GAME_CONTROLLER, Gamepad, load_sdl
+from busk.live.devices.gamepad import DEAD_ZONE, GAME_CONTROLLER, Gamepad, load_sdl
 from busk.live.devices.haply import Inverse3
 from busk.live.devices.open_haptics import Touch
 from busk.live.devices.vendor import quaternion
@@ -152,11 +152,11 @@ def test_a_gamepads_sticks_move_the_hand_and_its_motors_tell_pressure_from_vibra
     device = Gamepad("")
     sdl.SDL_JoystickOpen.restype = ctypes.c_void_p
     stick = ctypes.c_void_p(sdl.SDL_JoystickOpen(index))
-    for axis, value in (0, 2**14), (1, -(2**13)), (3, 2**12):
+    for axis, value in (0, (2**15 + DEAD_ZONE) // 2), (1, -(2**15)), (3, DEAD_ZONE - 1):
         sdl.SDL_JoystickSetVirtualAxis(stick, axis, value)
     sdl.SDL_JoystickSetVirtualButton(stick, 1, 1)
     reading = device.read()
-    assert (*reading.position_m, reading.buttons) == approx((0.5, 0.25, -0.125, 2), abs=1e-3)
+    assert (*reading.position_m, reading.buttons) == approx((0.5, 1, 0, 2), abs=1e-3)
     for _ in range(100):
         device.push((0, 0, 2), ZERO)
     assert np.divide(rumbles[-1], 0xFFFF) == approx((0.5, 0), abs=0.01)

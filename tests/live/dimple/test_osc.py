@@ -8,7 +8,7 @@ from contextlib import closing, suppress
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from patching import Remote, opened
+from patching import Patch, Remote, opened
 
 from busk import BuskError
 from busk.live.osc.codec import AT_ONCE, bundle, decode, encode
@@ -57,9 +57,23 @@ def test_nested_bundles_are_gathered_by_time_and_are_never_earlier_than_their_pa
     st.text("abc/", max_size=7),
 )
 def test_a_pattern_matches_as_its_regular_expression_does(tokens, text):
-    twins = {"*": ".*", "?": "[^/]", "[!a]": "[^a]", "{a,b/,}": "(a|b/|)"}
+    twins = {"*": ".*", "?": "[^/]", "[!a]": "[^a/]", "{a,b/,}": "(a|b/|)"}
     twin = "".join(twins.get(token, token) for token in tokens)
     assert Pattern("".join(tokens)).matches(text) == bool(re.fullmatch(twin, text))
+
+
+@pytest.mark.parametrize(
+    ("pattern", "members"),
+    [("[a-c]", "abc"), ("[c-a]", "abc"), ("[a-]", "a-"), ("[a!]", "a!"), ("[!a-c]", "d!-")],
+)
+def test_brackets_match_as_the_specification_says(pattern, members):
+    assert "".join(filter(Pattern(pattern).matches, "abcd!-/")) == members
+
+
+def test_an_unknown_type_tag_loses_only_its_own_message():
+    patch, strange = Patch(), encode("/world/gravity", "fff", (1, 1, 1)).replace(b",fff", b",ffQ")
+    patch.session.inbox.put([bundle([encode("/world/gravity", "fff", (0, 0, -9)), strange])])
+    assert patch.get("/world/gravity").tolist() == [0, 0, -9] and len(patch.heard("/error")) == 1
 
 
 def test_a_pattern_that_would_stall_a_backtracking_matcher_ends():

@@ -14,7 +14,9 @@ from busk.core.text import printable, read_bytes
 from busk.core.units import Array
 
 MOST_MEGABYTES = 200
-MOST_TRIANGLES, MOST_BONES, MOST_NODES, DEEPEST = 1_000_000, 2_000, 100_000, 100
+MOST_TRIANGLES, MOST_BONES, MOST_NODES = 1_000_000, 2_000, 100_000
+_UP = (0.0, 1.0, 0.0)  # for a vertex that has no usable normal
+_MOST_UV = 1e6  # widths of a picture, past which single precision tells no pixel from another
 
 
 @dataclass(kw_only=True, eq=False)
@@ -58,8 +60,12 @@ class Armature:
             replace(
                 mesh,
                 positions_m=np.einsum("vij,vj->vi", linear, mesh.positions_m) + matrices[..., :3, 3],
-                normals=np.where(lengths > 1e-30, normals / np.maximum(lengths, 1e-30), [0.0, 1.0, 0.0]),
+                normals=np.where(
+                    (lengths > 1e-30) & (lengths < np.inf), normals / np.maximum(lengths, 1e-30), _UP
+                ),
                 triangles=mesh.triangles[:, ::-1] if is_mirrored else mesh.triangles,
+                tints=None if mesh.tints is None else np.nan_to_num(mesh.tints, nan=1.0).clip(0, 1),
+                uvs=None if mesh.uvs is None else np.nan_to_num(mesh.uvs).clip(-_MOST_UV, _MOST_UV),
             )
         )
 

@@ -25,6 +25,7 @@ _Z_UP = np.array([[1.0, 0, 0], [0, 0, -1], [0, 1, 0]])  # from glTF's and X3D's 
 _UNITS_M = (1.0, 0.01, 0.001, 0.0254, 0.1, 100.0)
 _ARMS_M, _LEGS_M = (0.40, 0.72), (0.62, 1.1)  # from shoulder to wrist, and hip to ankle, of one who can play
 _ANKLE_M, _HAND_SCALES = (0.05, 0.14), (0.75, 1.2)
+_FARTHEST_M = 1e4  # at which single precision still holds a millimetre
 _CHAINS = (("upperarm", "forearm", "hand"), ("thigh", "shin", "foot"))
 
 
@@ -54,6 +55,8 @@ def fit(armature: Armature, named: dict[str, list[int]]) -> OwnFigure:
     scale, remarks = _scale(armature, {name: places[bone] for name, bone in bones.items()})
     rests = Pose(scale * places, _rotations(_Z_UP @ matrices[:, :3, :3] @ _Z_UP.T))
     meshes = [replace(mesh, positions_m=scale * mesh.positions_m).placed(_Z_UP.T) for mesh in armature.meshes]
+    if max(abs(each).max() for each in (rests.position_m, *(m.positions_m for m in meshes))) > _FARTHEST_M:
+        raise ValueError(f"a part of it is over {_FARTHEST_M:,.0f} m from its origin")
     upright = _upright({name: rests.position_m[bone] for name, bone in bones.items()})
     stood = upright @ rests
     own = {name: stood.position_m[bone] for name, bone in bones.items()}

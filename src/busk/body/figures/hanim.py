@@ -5,10 +5,11 @@ from pathlib import Path
 
 import numpy as np
 
-from busk.body.figures.armature import DEEPEST, MOST_NODES, Armature, rigid, strongest
+from busk.body.figures.armature import MOST_NODES, Armature, rigid, strongest
 from busk.body.figures.x3d import Element, parse_x3d
 from busk.body.figures.x3d_shapes import shape_mesh
 from busk.core.errors import BuskError
+from busk.core.nesting import DEEPEST
 from busk.core.pose import Pose, turn
 from busk.core.units import Array
 

@@ -9,8 +9,9 @@ from xml.parsers import expat
 
 import numpy as np
 
-from busk.body.figures.armature import DEEPEST, MOST_MEGABYTES, MOST_NODES
+from busk.body.figures.armature import MOST_MEGABYTES, MOST_NODES
 from busk.core.errors import BuskError
+from busk.core.nesting import DEEPEST
 from busk.core.text import decode, printable
 from busk.core.units import Array
 
@@ -221,6 +222,7 @@ class _Xml:
         parser = self._parser
         parser.StartElementHandler, parser.EndElementHandler = self._start, self._end
         parser.EntityDeclHandler = lambda *_: self._refuse("it declares entities")
+        parser.AttlistDeclHandler = lambda *_: self._refuse("it declares attributes, as no figure does")
         try:
             parser.Parse(text, True)
         except expat.ExpatError as error:

@@ -18,6 +18,7 @@ from busk.score.programs import program_named
 from busk.score.score import TIMPANI_PROGRAM, Score
 
 _MIDDLE_C = 60
+_LOWEST = 13  # MusicXML's octaves start at 0, and C0 may be spelt as the B sharp below
 _ACCIDENTALS = {-2: "flat-flat", -1: "flat", 0: "natural", 1: "sharp", 2: "double-sharp"}
 _FROM_ROLAND = {22: 42, 26: 46, 40: 38, 50: 48, 47: 45, 58: 43, 55: 49, 52: 57, 59: 51}
 _PLACES = (
@@ -42,7 +43,7 @@ _CLEFS = {
 def transcribe(score: Score, rows: list[NoteRow]) -> bytes:
     players: dict[str, list[NoteRow]] = {}
     for row in rows:
-        if row.player and row.status != "merged":
+        if row.player and row.status != "merged" and (row.map != "pitched" or row.pitch >= _LOWEST):
             players.setdefault(row.player, []).append(row)
     if not players:
         raise BuskError(

@@ -33,6 +33,8 @@ class Stream:
         settings.dataCallback = ffi.cast(ffi.typeof(settings.dataCallback), callback_address())
         side = getattr(settings, way)
         side.pDeviceID, side.format, side.channels = card.id, lib.ma_format_f32, n_channels
+        if n_channels > 2:  # on a card of another width, these would be taken for surround sound and blended
+            side.channelMixMode = lib.ma_channel_mix_mode_simple
         with hushed():
             if (context := open_context(card.backend)) is None:
                 raise OSError("its sound system does not answer")

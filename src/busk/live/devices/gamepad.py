@@ -30,6 +30,7 @@ _SIGNATURES: Signatures = {
 GAME_CONTROLLER = 0x2000
 LEFT_X, LEFT_Y, RIGHT_Y = 0, 1, 3  # y grows as a stick is pulled back
 N_BUTTONS = 4  # A, B, X and Y
+DEAD_ZONE = 8000  # SDL_gamecontroller.h: a stick that is let go rests within about this much of 0
 LASTS_MS = 100
 
 # Estimates. A rumble cannot push, so its stiffness is only DIMPLE's for a virtual device.
@@ -47,6 +48,11 @@ def load_sdl(address: str = "") -> Any:
     names = "libSDL2-2.0.so", "SDL2.dll", "SDL2.framework/Versions/A/SDL2"
     bundled = [str(folder / name) for name in names] if folder else []
     return load_library(address, [*bundled, "libSDL2-2.0.so.0", "SDL2"], _SIGNATURES, "Install busk[gamepad]")
+
+
+def _tilt(axis: int) -> float:
+    """From -1 to 1."""
+    return math.copysign(max(abs(axis) - DEAD_ZONE, 0) / (2**15 - DEAD_ZONE), axis)
 
 
 class Gamepad:
@@ -88,9 +94,7 @@ class Gamepad:
         sdl.SDL_FlushEvents(0, 0xFFFF)  # nobody reads them
         if not sdl.SDL_GameControllerGetAttached(self._pad):
             raise BuskError("the gamepad has gone. Plug it in again.")
-        x, y, z = (
-            sdl.SDL_GameControllerGetAxis(self._pad, axis) / 2**15 for axis in (LEFT_X, LEFT_Y, RIGHT_Y)
-        )
+        x, y, z = (_tilt(sdl.SDL_GameControllerGetAxis(self._pad, n)) for n in (LEFT_X, LEFT_Y, RIGHT_Y))
         buttons = sum(sdl.SDL_GameControllerGetButton(self._pad, n) << n for n in range(N_BUTTONS))
         return Reading((x, -y, -z), buttons=buttons)
 

@@ -7,16 +7,17 @@ from functools import lru_cache
 from typing import Any
 
 from busk.core.errors import BuskError
+from busk.core.nesting import DEEPEST
 
 Message = tuple[str, tuple[Any, ...]]  # an address and its arguments
 
 AT_ONCE = 0.0  # as a time
 UNIX_EPOCH_S = 2_208_988_800  # time tags count from 1900
-_DEEPEST = 100
 _BUNDLE = b"#bundle\0"
 _NUMBERS = {"i": "i", "f": "f", "d": "d", "h": "q"}  # each tag's letter in `struct`
 _OPAQUE_BYTES = {"t": 8, "r": 4, "m": 4}
 _BARE = {"T": 1, "F": 0, "N": None, "I": math.inf}
+_TAGS = frozenset((*_NUMBERS, *_OPAQUE_BYTES, *_BARE, *"sScb[]"))
 _LARGEST_FLOAT = 3.4e38
 
 
@@ -60,8 +61,8 @@ def _gather(packet: bytes, time_s: float, depth: int, due: dict[float, list[Mess
     if not packet.startswith(_BUNDLE):
         due.setdefault(time_s, []).append(_message(packet))
         return
-    if depth == _DEEPEST:
-        raise _Malformed(f"its bundles are nested over {_DEEPEST} deep")
+    if depth == DEEPEST:
+        raise _Malformed(f"its bundles are nested over {DEEPEST} deep")
     tag, at = struct.unpack_from(">Q", packet, 8)[0], 16
     time_s = max(time_s, tag / 2**32 if tag > 1 else AT_ONCE)
     while at < len(packet):
@@ -83,6 +84,8 @@ def _message(packet: bytes) -> Message:
         raise _Malformed("its type tags do not start with a comma")
     if numbers := _all_numbers(tags):
         return address, numbers.unpack_from(packet, at)
+    if not _TAGS.issuperset(tags[1:]):  # no address takes these, so only this message of a bundle is lost
+        return address, (None,) * len(tags[1:])
     arguments = []
     for tag in tags[1:]:
         if tag not in "[]":  # an array's members are taken one by one
@@ -110,10 +113,8 @@ def _argument(tag: str, packet: bytes, at: int) -> tuple[Any, int]:
         return chr(struct.unpack_from(">I", packet, at)[0] % 256), at + 4
     if tag == "b":
         size, at = struct.unpack_from(">I", packet, at)[0], at + 4
-    elif tag in _OPAQUE_BYTES:
-        size = _OPAQUE_BYTES[tag]
     else:
-        raise _Malformed(f"it has the unknown type tag {tag!a}")
+        size = _OPAQUE_BYTES[tag]
     return struct.unpack_from(f"{size}s", packet, at)[0], at + size + -size % 4
 
 

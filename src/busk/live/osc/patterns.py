@@ -90,5 +90,6 @@ compiled = lru_cache(64)(Pattern)
 
 def _class_test(members: str) -> Callable[[str], bool]:
     is_negated = members.startswith("!")
-    spans = [(low, high or low) for low, high in re.findall(r"(.)(?:-(.))?", members[is_negated:], re.DOTALL)]
-    return lambda char: any(low <= char <= high for low, high in spans) != is_negated
+    ends = re.findall(r"(.)(?:-(.))?", members[is_negated:], re.DOTALL)
+    spans = [sorted((first, last or first)) for first, last in ends]
+    return lambda char: char != "/" and any(low <= char <= high for low, high in spans) != is_negated

@@ -16,7 +16,7 @@ def read_barline(barline: Element, bar: Bar, at: float) -> None:
         elif each.tag == "repeat":
             bar.times, bar.repeats_after_jump = _times(each), each.get("after-jump") == "yes"
         elif each.tag == "ending" and each.get("type") == "start":
-            bar.ending = counts(each.get("number")) | counts(text(each))  # Finale may number "1.-3." as 1
+            bar.ending = _passes(each)
         elif each.tag == "ending":
             bar.closes_ending = True
         elif each.tag == "segno":
@@ -25,6 +25,13 @@ def read_barline(barline: Element, bar: Bar, at: float) -> None:
             bar.signs.append(
                 Sign(at, "coda" if "coda" in barline.attrib else "coda mark", barline.get("coda", ""))
             )
+
+
+def _passes(ending: Element) -> frozenset[int]:
+    """Its text is only what is shown, but Finale may give "1.-3." the number 1."""
+    given, shown = counts(ending.get("number")), counts(text(ending))
+    is_list = not any(map(str.isalpha, text(ending)))
+    return shown if not given or (is_list and given <= shown) else given
 
 
 def _times(repeat: Element) -> int:

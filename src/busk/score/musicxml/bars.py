@@ -18,6 +18,7 @@ from busk.score.musicxml.values import BarError, counts, number, required, text
 from busk.score.musicxml.words import word_hand
 from busk.score.score import PIANO_PROGRAMS, Articulation
 
+_AS_TREBLE = {"F": 12, "C": 6}  # lines and spaces from a note in that clef to the same place in the treble
 _SPANNING = {"hairpin", "hairpin end", "sustain", "sostenuto"}  # these act where they are drawn
 
 
@@ -170,7 +171,7 @@ class BarReader:
         else:
             raise BarError("a <note> has no <pitch>, <unpitched> or <rest>. Add one, or delete the note.")
         if degree is None or pitch is None or (clef == "percussion" and not self.part.is_timpani):
-            as_treble = degree and degree + 12 * (clef == "F")
+            as_treble = degree and _AS_TREBLE.get(clef, 0) + degree
             head.pitch = percussion.drum_of(note, self.part, as_treble, self._staves.lines[head.staff])
             head.is_drum = True
             return degree or 0

@@ -106,13 +106,22 @@ def _sound_cues(sound: Element) -> Iterator[Cue]:
         yield Cue(0, "swing", first / (first + second), label=text(swing, "swing-type") or "eighth")
 
 
-def _metronome(mark: Element) -> list[Cue]:
+def _beats(mark: Element) -> list[float]:
+    """The one on each side of its equals sign, in quarters."""
     beats: list[float] = []
+    added = 0.0  # by the last note or dot, of which a dot adds half
     for each in mark:
         if each.tag == "beat-unit":
-            beats.append(NOTE_QUARTERS.get(text(each), 1.0))
+            beats.append(added := NOTE_QUARTERS.get(text(each), 1.0))
         elif each.tag == "beat-unit-dot" and beats:
-            beats[-1] *= 1.5
+            beats[-1] += (added := added / 2)
+        elif each.tag == "beat-unit-tied" and beats:
+            beats[-1] += sum(_beats(each))
+    return beats
+
+
+def _metronome(mark: Element) -> list[Cue]:
+    beats = _beats(mark)
     rates = [float(rate) for rate in re.findall(r"\d{1,4}(?:\.\d+)?", text(mark, "per-minute"))[:2]]
     if beats and rates and min(rates) >= 1:  # of a range, its middle
         return [Cue(0, "metronome", min(beats[0] * sum(rates) / len(rates), 5000))]

@@ -11,10 +11,10 @@ from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
 from busk.core.errors import BuskError
+from busk.core.nesting import DEEPEST
 from busk.core.text import MEGABYTE, printable, wide_encoding
 from busk.score.score import MOST_MEGABYTES
 
-DEEPEST = 100
 _MOST_HELD = 1_000_000  # elements of one bar, which are all in memory at once
 _HEAD_BYTES = 2**16
 _ZIP, _CONTAINER = b"PK\x03\x04", "META-INF/container.xml"

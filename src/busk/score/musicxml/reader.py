@@ -2,46 +2,50 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import count
 from xml.etree.ElementTree import Element
 
 import msgspec
 
 from busk.core.errors import BuskError
-from busk.core.text import printable
+from busk.core.text import MEGABYTE, printable
 from busk.score.midi_hands import staves_of_tracks
 from busk.score.musicxml.bars import BarReader
 from busk.score.musicxml.chords import find_hands
 from busk.score.musicxml.document import Document, Walker, open_document
 from busk.score.musicxml.events import Event, unfold_cues, unfold_notes, voices
-from busk.score.musicxml.form import road_map
+from busk.score.musicxml.form import Stop, road_map
 from busk.score.musicxml.graces import place_graces, spread_chords
 from busk.score.musicxml.loudness import set_velocities
 from busk.score.musicxml.notes import mark_doublings, note_of
 from busk.score.musicxml.ornaments import realise
+from busk.score.musicxml.outline import outline_of
 from busk.score.musicxml.pace import USUAL_TEMPO, Pace
-from busk.score.musicxml.page import Part
+from busk.score.musicxml.page import Cue, Part
 from busk.score.musicxml.part_list import read_part
 from busk.score.musicxml.pedals import pedal_moves
-from busk.score.musicxml.route import MOST_BARS, Route
+from busk.score.musicxml.route import MOST_BARS, Route, Visit
 from busk.score.musicxml.values import BarError
 from busk.score.score import LONGEST_S, MOST_NOTES, PIANO_PROGRAMS, Note, PedalMoves, Score, pedals_of
 from busk.score.warping import warp
 
 _MOST_PARTS = 1000
+_LARGE_BYTES = 8 * MEGABYTE  # which take up to three seconds to read
 _VOICE = 52  # in General MIDI, from 0
 
 
 def read_musicxml(data: bytes, name: str) -> Score:
-    parts = _Pages(open_document(data, name)).read()
+    document = open_document(data, name)
+    _check_at_once(document)
+    parts = _Pages(document).read()
     if not any(bar.heads for part in parts for bar in part.bars):
         return Score(name=name, notes=[])
     stops = road_map(parts)
     visits = (route := Route(stops, name)).unfold()
     if not visits:
         return Score(name=name, notes=[])
-    cues = [unfold_cues(part, visits) for part in parts]
-    pace = Pace(parts, sorted((cue for own in cues for cue in own), key=lambda cue: cue.at), visits, stops)
+    cues, pace = _paced(parts, visits, stops)
     _check_length(name, pace.time_s(pace.end))
     slurs, size = count(1), 0
     notes: dict[str, list[Note]] = {}
@@ -81,16 +85,8 @@ class _Pages:
         self._heads = self._bars = 0
 
     def read(self) -> list[Part]:
-        xml = self._document.xml  # counting its tags refuses a huge score at once, not after reading it
-        self._check_notes(xml.count(b"</note>") - xml.count(b"<rest") - xml.count(b"<cue"))
         Walker(self._document, self._take_header, self._take_bar).walk()
         return [reader.part for reader in self._readers.values() if reader.part.bars]
-
-    def _check_notes(self, n_notes: int) -> None:
-        if n_notes > MOST_NOTES:
-            raise BuskError(
-                f"{self._document.name}: over the limit of {MOST_NOTES:,} notes. Split the piece."
-            )
 
     def _take_header(self, element: Element) -> None:
         for each in element.findall("score-part"):
@@ -119,11 +115,41 @@ class _Pages:
             raise BuskError(f"{name}, {reader.part.name}, bar {number}: {error}") from None
         self._heads += len(reader.part.bars[-1].heads)
         self._bars += 1
-        self._check_notes(self._heads)
+        _check_notes(name, self._heads)
         if len(reader.part.bars) > MOST_BARS or self._bars > 5 * MOST_BARS:
             raise BuskError(
                 f"{name}: over the limit of {MOST_BARS:,} bars, or {5 * MOST_BARS:,} in all parts. Split it."
             )
+
+
+def _paced(parts: list[Part], visits: list[Visit], stops: list[Stop]) -> tuple[list[list[Cue]], Pace]:
+    """With each part's cues."""
+    cues = [unfold_cues(part, visits) for part in parts]
+    return cues, Pace(
+        parts, sorted((cue for own in cues for cue in own), key=lambda cue: cue.at), visits, stops
+    )
+
+
+def _check_at_once(document: Document) -> None:
+    """A huge score is refused by its count of tags or by its outline, and not after all of it is read."""
+    xml, length_s = document.xml, 0.0
+    _check_notes(document.name, xml.count(b"</note>") - xml.count(b"<rest") - xml.count(b"<cue"))
+    if len(xml) > _LARGE_BYTES and (outline := outline_of(document)):
+        with suppress(BuskError):  # the whole reading will find the same fault, at its true line
+            length_s = _length_s(_Pages(outline).read(), document.name)
+    _check_length(document.name, length_s)
+
+
+def _length_s(parts: list[Part], name: str) -> float:
+    if not parts or not (visits := Route(stops := road_map(parts), name).unfold()):
+        return 0.0
+    _, pace = _paced(parts, visits, stops)
+    return pace.time_s(pace.end)
+
+
+def _check_notes(name: str, n_notes: int) -> None:
+    if n_notes > MOST_NOTES:
+        raise BuskError(f"{name}: over the limit of {MOST_NOTES:,} notes. Split the piece.")
 
 
 def _check_length(name: str, length_s: float) -> None:

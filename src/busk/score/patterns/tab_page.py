@@ -8,6 +8,7 @@ from busk.score.patterns.tab_block import Block
 from busk.score.patterns.tab_lines import RESTS, Cells, Lane, times_in
 from busk.score.patterns.tab_signs import piece_labelled
 
+_WIDEST_BAR = 32 * 12  # columns, of the longest metre; copies of a wider one could fill the memory
 LONGEST_WORDS = 200  # of a line that is searched for a tempo, a metre or a section
 
 
@@ -61,7 +62,8 @@ def _is_drum(lane: Lane) -> bool:
 def _with_bars_repeated(lane: Lane) -> Lane:
     bars: list[Cells] = []
     for bar in lane.bars:
-        bars.append(bar._replace(signs=bars[-1].signs) if bars and bar.signs.strip(RESTS) == "%" else bar)
+        is_again = bars and bar.signs.strip(RESTS) == "%" and len(bars[-1].signs) <= _WIDEST_BAR
+        bars.append(bar._replace(signs=bars[-1].signs) if is_again else bar)
     return lane._replace(bars=bars)
 
 
