@@ -1,4 +1,4 @@
-"""Write the list of addresses, which ends docs/osc.md, from the tables that route them.
+"""Write the list of addresses, which ends the reference, from the tables that route them.
 
 python scripts/osc_manual.py
 """
@@ -7,7 +7,7 @@ from pathlib import Path
 
 from busk.live.dimple.addresses import markdown
 
-PAGE = Path(__file__).resolve().parents[1] / "docs/osc.md"
+PAGE = Path(__file__).resolve().parents[1] / "docs/reference.md"
 
 if __name__ == "__main__":
     tables = markdown()

@@ -2,7 +2,7 @@
 
 Unless a comment says otherwise, the values were fitted within physical bounds, by least squares on the
 descriptors that `benchmarks/timbre.py` scores: soft and loud strokes against the average of recordings of
-several real instruments (docs/sound.md). The crash's cascade was then set to swell more than the fit's, and
+several real instruments (docs/credits.md). The crash's cascade was then set to swell more than the fit's, and
 the timpano's treble to grow less. The descriptors ignore level, so each cymbal's `loudness` was scaled to
 balance it against the drums, whose level follows from their physics.
 """

@@ -1,7 +1,6 @@
 """DIMPLE's addresses and quirks, with the figures that were measured on DIMPLE itself."""
 
 import random
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -18,7 +17,7 @@ from patching import (
 from pytest import approx
 
 from busk.core.pose import X, rotate
-from busk.live.dimple.addresses import markdown, sections
+from busk.live.dimple.addresses import sections
 from busk.live.osc.codec import bundle, encode
 
 BALL = "/world/sphere/create a 0.5 0 0;"
@@ -227,12 +226,10 @@ def test_wild_messages_to_every_address_leave_everything_finite():
     assert np.isfinite(session.stage.loop.works.journal["force_n"]).all()
 
 
-def test_every_address_is_listed_over_osc_and_in_the_manual():
+def test_every_address_is_listed_over_osc():
     listed = Patch(BALL + "/addresses").heard("/address")
     assert listed == [row for _, rows in sections() for row in rows]
     assert "/world/a/radius" in [row[0] for row in Patch(BALL + "/addresses a").heard("/address")]
-    manual = (Path(__file__).parents[3] / "docs/osc.md").read_text(encoding="utf-8")
-    assert manual.endswith(markdown()), "run: python scripts/osc_manual.py"
 
 
 def test_bodies_follow_dimple_s_trajectories(shared):

@@ -1,4 +1,9 @@
-"""Performances as trees of meshes and tracks: what every visual export starts from."""
+"""Performances as trees of meshes and tracks: what every visual export starts from.
+
+The simulation moves the trunk, the limbs and the sticks. Fingers round a stick, toes, glances, blinks and the
+chest's skin are added here. A vibration is too small and too fast to see, so a model's is magnified, and
+slowed or strobed.
+"""
 
 from typing import TYPE_CHECKING
 

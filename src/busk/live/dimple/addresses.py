@@ -62,7 +62,7 @@ def _gives(entry: Entry) -> str:
 
 
 def markdown() -> str:
-    """The tables of docs/osc.md."""
+    """The tables that end docs/reference.md."""
     lines = []
     for title, listed in sections():
         lines += [f"### {title}", "", f"| {' | '.join(HEADINGS)} |", "|---" * len(HEADINGS) + "|"]

@@ -1,7 +1,7 @@
 """All the numbers that make one piano differ from another.
 
 Those called fitted were adjusted within physical bounds, by least squares, against the descriptors that
-`benchmarks/timbre.py` scores (docs/piano-sound.md).
+`benchmarks/timbre.py` scores (docs/measurements.md).
 """
 
 from dataclasses import dataclass
