@@ -4,7 +4,7 @@ import re
 from typing import get_args
 
 import pytest
-from pages import ROOT, code_spans, command_flags, flags_in, prose, read, section
+from pages import ROOT, code_spans, command_flags, flags_in, read, section
 
 import busk
 from busk import instruments
@@ -50,22 +50,35 @@ def test_no_flag_is_named_that_does_not_exist():
     assert flags_in(" ".join(spans)) == set().union(*FLAGS.values(), ["--help", "--version"])
 
 
+def promised(start):
+    """The words of each line that starts so, less its default. `tests/promises` holds those to the code."""
+    lines = read(ROOT / "tests/promises/public.txt").splitlines()
+    return [
+        re.findall(r"[A-Za-z_]\w*", x[len(start) :].partition("=")[0]) for x in lines if x.startswith(start)
+    ]
+
+
 def test_every_public_name_and_argument_is_there():
     assert set(busk.__all__) <= words("## Python")
     listed = words("## Python", "## Models", "### Skills and claims", "### Pieces", "### Hit points")
-    listed |= set(re.findall(r"\w+", " ".join(code_spans(prose(ROOT / "docs" / "instrument.md")))))
-    promised = [
-        line for line in read(ROOT / "tests/promises/public.txt").splitlines() if line.startswith("busk.")
-    ]
-    # A statement's method has that statement's keys, which the next test looks for.
-    own = [
-        line
-        for line in promised
-        if not re.match(rf"busk\.Model\.({'|'.join(KINDS)}|part|use|struck)\(", line)
-    ]
-    assert {
-        word for line in own for word in re.findall(r"[A-Za-z_]\w*", line.partition("=")[0])
-    } - listed == set()
+    listed |= set(re.findall(r"\w+", " ".join(code_spans(read(ROOT / "docs" / "instrument.md")))))
+    # A statement's method has that statement's keys, which another test looks for.
+    statements = [["Model", word] for word in (*KINDS, "part", "use", "struck")]
+    assert {word for line in promised("busk.") if line[:2] not in statements for word in line} <= listed
+
+
+@pytest.mark.parametrize(
+    ("start", "heading"),
+    [
+        ("note ", "### The note table"),
+        ("output ", "## Outputs"),
+        ("blow ", "### Mappings"),
+        *((f"{result} ", "## Python") for result in ("array", "contact", "motion", "modes", "running model")),
+    ],
+)
+def test_every_column_output_and_field_of_a_result_is_there(start, heading):
+    wanted = {word for line in promised(start) for word in line}
+    assert wanted and wanted - words(heading) == set()
 
 
 def test_every_statement_key_and_function_of_a_model_is_there():
