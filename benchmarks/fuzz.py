@@ -9,6 +9,7 @@ compiling of kernels, and the process 3 GB. Each kind of fault is named once, an
 
 import argparse
 import faulthandler
+import gc
 import resource
 import signal
 import sys
@@ -47,6 +48,7 @@ def too_slow(_, frame):
 def outcome(form, data, folder, n, *, is_used, may_retry=True):
     """The second try has its kernels compiled."""
     signal.setitimer(signal.ITIMER_PROF, MOST_S, 1)
+    signal.setitimer(signal.ITIMER_REAL, 6 * MOST_S, 1)  # a deadlock takes no CPU time
     try:
         return form.survives(data, folder, n, is_used=is_used)
     except TooSlow:
@@ -54,6 +56,7 @@ def outcome(form, data, folder, n, *, is_used, may_retry=True):
             raise
     finally:
         signal.setitimer(signal.ITIMER_PROF, 0)
+        signal.setitimer(signal.ITIMER_REAL, 0)
     return outcome(form, data, folder, n, is_used=True, may_retry=False)
 
 
@@ -62,7 +65,9 @@ def fuzz(name, options, folder):
     real = [path for pattern in REAL.get(name, ()) for path in sorted(options.data.glob(pattern))]
     real = [path.read_bytes() for path in real if path.stat().st_size < LARGEST_SEED_BYTES]
     pools, until_s = [pool for pool in (form.seeds(), real) if pool], time.process_time() + options.seconds
-    lead_s = n_used = 0  # the first is how much more time has gone to using than to reading alone
+    lead_s = collected_s = n_used = (
+        0  # the first is how much more time has gone to using than to reading alone
+    )
     while (start_s := time.process_time()) < until_s:
         data = form.mutate(random.choice(random.choice(pools)), random)
         is_used = lead_s <= 0
@@ -81,6 +86,9 @@ def fuzz(name, options, folder):
                 (kept := options.keep / f"{name}-{len(faults)}{form.suffix}").write_bytes(data)
                 print(f"{kept}: {kind}: {str(error)[:200]}", file=sys.stderr, flush=True)
         lead_s += (time.process_time() - start_s) * (1 if is_used else -1)
+        if start_s > collected_s + 0.6:  # a finished live session holds 50 MB in a cycle
+            gc.collect()
+            collected_s = time.process_time()
     print(f"| {name} | {counts[True]:,} | {n_used:,} | {counts[False]:,} | {counts[None]:,} |", flush=True)
     return counts[None]
 
@@ -95,6 +103,7 @@ def main():
     options = parser.parse_args()
     resource.setrlimit(resource.RLIMIT_AS, (MOST_BYTES, MOST_BYTES))
     signal.signal(signal.SIGPROF, too_slow)
+    signal.signal(signal.SIGALRM, too_slow)
     faulthandler.enable()  # after a crash, the file is left in the temporary folder
     print("| Format | Read | Of those, used | Refused | Faults |\n|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:

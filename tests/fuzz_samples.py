@@ -1,12 +1,16 @@
 """Small files for the fuzzer to start from. Between them they use most of each grammar."""
 
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
 from made_up_captures import c3d, mallet, sheet
 from midi_files import event, hits, meta, midi_file, sysex, tempo
-from patching import messages
+from patching import Patch, messages
 from sheet_music import FORWARD, PERCUSSION, STOP, back, backup, direction, dynamic, ending, line, note, words
 from sheet_music import sheet as musicxml
 
 from busk.live.osc import codec
+from busk.live.take_writer import Recorder
 
 TAB = """Tempo: 60
 Q = cowbell
@@ -262,3 +266,23 @@ def captures():
 def packets():
     rare = b"/a\0\0,Tcbt[h]\0\0\0\0" + bytes(7) + b"\4" + bytes(20)
     return [codec.bundle([*messages(text), codec.bundle([rare], 5.0)]) for text in _WORLDS]
+
+
+def _recorded(text):
+    with TemporaryDirectory() as folder:
+        recorder = Recorder(Path(folder, "a.take"))
+        session = Patch(text, witnesses=[recorder.witness]).run(0.03).send("/world/a/destroy", 0.02).session
+        recorder.flush(session.stage)
+        recorder.close()
+        session.close()
+        return recorder.path.read_bytes()
+
+
+def live_takes():
+    return [_recorded(text) for text in _WORLDS]
+
+
+def live_takes_of_instruments():
+    hand = "/world/a/hold; /world/device/position 0 0 0.02; /world/camera/position 0 -2 1; "
+    uses = {"maracas": "/world/a/beads 5", "kit": "/world/a/note 38 90", "piano": "/world/a/note 60 90"}
+    return [_recorded(f"/world/instrument/create a {name}; {hand}{use}") for name, use in uses.items()]

@@ -149,8 +149,12 @@ def mutated_take(data, random):
     while at < len(data):
         length, _ = struct.unpack_from("<II", data, at)
         chunks.append(data[at : (at := at + 8 + length)])
-    n = random.randrange(len(chunks))
-    tree = _mutated_tree(msgspec.msgpack.decode(zlib.decompress(chunks[n][8:])), random)
+    n = random.randrange(random.random() < 0.8, len(chunks))
+    tree = msgspec.msgpack.decode(zlib.decompress(chunks[n][8:]))
+    if tree.get("batches") and random.random() < 0.8:
+        _mutated_tree(random.choice([edits for _, edits in tree["batches"] if edits]), random)
+    else:
+        tree = _mutated_tree(tree, random)
     chunks[n] = framed(msgspec.msgpack.encode(tree))
     return SIGNATURE + b"".join(chunks)
 

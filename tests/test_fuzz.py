@@ -7,6 +7,7 @@ from random import Random
 import numpy as np
 import pytest
 from fuzzing import FORMATS, STORED
+from made_up_captures import c3d, mallet
 from sheet_music import line, note, sheet
 
 import busk
@@ -85,3 +86,11 @@ def test_keyswitches_below_musicxml_s_lowest_octave_are_left_out_of_a_transcript
     (tmp_path / "a.csv").write_text("time_s,pitch\n0,3\n0,60\n")
     busk.plan(tmp_path / "a.csv", "piano").save(tmp_path / "a.musicxml")
     assert [each.pitch for each in read_score(tmp_path / "a.musicxml").notes] == [60]
+
+
+def test_a_capture_whose_rate_cannot_be_right_says_so(tmp_path):
+    (tmp_path / "a.c3d").write_bytes(c3d(mallet(2)[0][:, None], ["tip"], rate_hz=1e-30))
+    assert "Its rate of 1e-30 Hz cannot be right" in busk.load_capture(tmp_path / "a.c3d").remarks[0]
+    (tmp_path / "a.csv").write_text("time,x,y,z\n0,0,0,1\n1e-320,0,0,2\n")
+    with pytest.raises(busk.BuskError, match="Give the times in seconds"):
+        busk.load_capture(tmp_path / "a.csv")

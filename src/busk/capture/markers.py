@@ -91,9 +91,10 @@ def settle_rate(stated_hz: float | None, given_hz: float | None, remarks: list[s
         if stated_hz and abs(stated_hz / given_hz - 1) > 1e-3:
             remarks.append(f"Its rate of {stated_hz:g} Hz is replaced by the {given_hz:g} Hz that was given.")
         return float(given_hz)
-    if stated_hz and 0 < stated_hz < 1e6:
+    if stated_hz and 0.01 <= stated_hz < 1e6:
         return stated_hz
-    remarks.append(f"No frame rate is stated; {USUAL_RATE_HZ:g} Hz is assumed. Give another with --rate.")
+    why = f"Its rate of {stated_hz:g} Hz cannot be right" if stated_hz else "No frame rate is stated"
+    remarks.append(f"{why}; {USUAL_RATE_HZ:g} Hz is assumed. Give another with --rate.")
     return USUAL_RATE_HZ
 
 

@@ -88,6 +88,8 @@ def by_time(lines: Array, time_s: Array, rows: Array, name: str) -> tuple[Array,
         return rows, None, False
     # Times are rounded, so the usual step is the mean of those near the median.
     usual_s = steps_s[steps_s < 1.6 * np.median(steps_s)].mean()
+    if usual_s < 1e-9:
+        raise BuskError(f"{name}: its rows are {usual_s:g} s apart. Give the times in seconds.")
     slots = np.concatenate([[0], np.rint(steps_s / usual_s).clip(min=1).cumsum()])
     time_s = time_s - time_s[0]
     step_s, start_s = np.polyfit(slots, time_s, 1)
