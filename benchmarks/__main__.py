@@ -82,7 +82,11 @@ def benchmarks(shared):
             "live-tick": Benchmark("live_tick"),
             "touch": Benchmark("touch"),
         },
-        "faults": {"fuzz": Benchmark("fuzz", (data,)), "limits": Benchmark("limits")},
+        "faults": {
+            "fuzz": Benchmark("fuzz", (data,)),
+            "limits": Benchmark("limits"),
+            "scaling": Benchmark("scaling/__main__", modules=("av", "verovio")),
+        },
         "delivery": {
             "installs": Benchmark("installs", programs=("git",)),
             "app": Benchmark("app", grooves[:1], programs=("chromium",)),

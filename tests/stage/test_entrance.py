@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from glb_reader import Glb, faults
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from scipy.spatial import KDTree
 from scipy.spatial.transform import Rotation
@@ -122,7 +122,9 @@ class TestEntrance:
         take.save(folder / "x.take")
         assert busk.play(folder / "x.take")._recording.show.script == take._recording.show.script
 
+    @pytest.mark.filterwarnings("error::RuntimeWarning")
     @settings(max_examples=25)
+    @example([(1e-310, 1.0)], 1e-310, 1.7)
     @given(
         st.lists(st.tuples(st.floats(-2, 2), st.floats(-2, 2)), min_size=1, max_size=3),
         st.floats(-4, 4),

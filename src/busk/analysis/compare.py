@@ -29,7 +29,8 @@ class Overlay:
     simulated_m: dict[str, Array]  # NaN outside the take
 
     def squares_m2(self, point: str, from_s: float = 0.0, to_s: float = np.inf) -> Array:
-        first, stop = np.searchsorted(self.mallet.time_s, [from_s, to_s])
+        start, time_s = self.mallet.frames(from_s, to_s)
+        first, stop = start + np.searchsorted(time_s, [from_s, to_s])
         squares = ((self.simulated_m[point][first:stop] - self.recorded_m[point][first:stop]) ** 2).sum(
             axis=1
         )
@@ -111,8 +112,8 @@ def _lead_in_s(capture: Motion, take: Motion) -> float:
     time_s = mallet.time_s[:: len(mallet.time_s) // _PROBES + 1]
 
     def astray_m(shift_s: float) -> float:
-        shared_s = time_s[(time_s + shift_s >= 0) & (time_s + shift_s <= take.mallets[0].time_s[-1])]
-        if len(shared_s) < min(len(time_s), take.mallets[0].time_s[-1] / time_s[1]) / 4:
+        shared_s = time_s[(time_s + shift_s >= 0) & (time_s + shift_s <= take.mallets[0].last_s)]
+        if len(shared_s) < min(len(time_s), take.mallets[0].last_s / time_s[1]) / 4:
             return np.inf
         gaps_m = (other.at(shared_s + shift_s) - mallet.at(shared_s) for other in take.mallets)
         return min(float(np.percentile(np.linalg.norm(gap_m, axis=1), 60)) for gap_m in gaps_m)

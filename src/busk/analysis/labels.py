@@ -1,6 +1,7 @@
 """What each stroke is called: by its file's row in a label file, or by its note in a take's table."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -8,7 +9,7 @@ from pathlib import Path
 from busk.analysis.motion import Motion
 from busk.analysis.notes import note_labels, read_notes
 from busk.analysis.strokes import Stroke
-from busk.capture.listing import FILE_WORDS, Row, best_entries, read_listing
+from busk.capture.listing import FILE_WORDS, Row, best_entries, last_name, read_listing
 from busk.core.errors import BuskError, suggest
 from busk.core.text import caseless, printable
 
@@ -18,14 +19,16 @@ _MOST_NAMED = 8
 
 @dataclass(kw_only=True)
 class Labels:
-    listings: dict[Path, list[Row]] = field(default_factory=dict)
+    listings: dict[Path, dict[str, list[Row]]] = field(default_factory=dict)  # by the names that find them
     note_tables: dict[Path, list[dict[str, str]]] = field(default_factory=dict)
 
     def of_file(self, path: Path) -> dict[str, str] | None:
         """A take with no row of its own has that of the capture of its name, as a replay should."""
         found: dict[str, str] | None = None
-        for listing, rows in self.listings.items():
-            entries = {row["file"] for _, row in rows if "file" in row}
+        for listing, by_name in self.listings.items():
+            names = caseless(path.name), caseless(path.stem)
+            rows = sorted(dict(row for name in names for row in by_name.get(name, ())).items())
+            entries = {row["file"] for _, row in rows}
             own = best_entries(path, entries, listing)
             if not own and path.suffix.lower() == ".glb":
                 stems = {entry: entry.rpartition(".")[0] for entry in entries}
@@ -59,8 +62,20 @@ def read_labels(paths: Iterable[Path]) -> Labels:
         if (notes := read_notes(path)) is not None:
             labels.note_tables[path] = notes
         else:
-            labels.listings[path] = read_listing(path, FILE_WORDS, ["file"], "file,stroke,player")[1]
+            labels.listings[path] = _by_name(
+                read_listing(path, FILE_WORDS, ["file"], "file,stroke,player")[1]
+            )
     return labels
+
+
+def _by_name(rows: Iterable[Row]) -> dict[str, list[Row]]:
+    """With and without its extension, so that a file need not be compared with every row."""
+    found: dict[str, list[Row]] = {}
+    for line, row in rows:
+        if entry := row.get("file"):
+            for name in {last_name(entry), last_name(entry.rpartition(".")[0])}:
+                found.setdefault(name, []).append((line, row))
+    return found
 
 
 def check_listed(
@@ -70,9 +85,9 @@ def check_listed(
     if not labels.listings:
         return list(paths)
     missing = [path for path in paths if labels.of_file(path) is None and not labels.has_notes(path)]
-    families = [_family(path) for path in missing]
-    kept = [path for path in paths if path not in missing]
-    is_meant = all(families.count(each) > 1 for each in families) and not set(missing) & set(named)
+    families, passed = Counter(map(_family, missing)), set(missing)
+    kept = [path for path in paths if path not in passed]
+    is_meant = 1 not in families.values() and passed.isdisjoint(named)
     names = ", ".join(map(str, missing[:_MOST_NAMED]))
     names += f" and {len(missing) - _MOST_NAMED} more" * (len(missing) > _MOST_NAMED)
     fault = f"{' with '.join(map(str, labels.listings))} has no row for {names}"

@@ -114,7 +114,7 @@ def _files(study: Study) -> str:
             motion.name,
             mallet.name,
             f"{mallet.rate_hz:g}",
-            f"{mallet.time_s[-1]:.1f}",
+            f"{mallet.last_s:.1f}",
             str(len(mallet.impacts_s)),
         ]
         for motion in study.motions

@@ -1,5 +1,6 @@
 """Strokes, cut from beat to beat."""
 
+from bisect import bisect_right
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
@@ -55,7 +56,7 @@ class Stroke:
     def beat(self) -> Beat:
         from scipy.ndimage import gaussian_filter1d
 
-        time_s, last_s = self.beat_s + BEAT_TIMES_S, (len(self.mallet.position_m) - 1) / self.mallet.rate_hz
+        time_s, last_s = self.beat_s + BEAT_TIMES_S, self.mallet.last_s
         # A recording that stops during the rebound is carried on at its last speed.
         earlier_m, last_m = self.mallet.at(np.array([last_s - 0.02, last_s]))
         beyond_m = np.outer((time_s - last_s).clip(min=0), (last_m - earlier_m) / 0.02)
@@ -69,9 +70,10 @@ def cut_strokes(motion: Motion) -> list[Stroke]:
     """In order of time. Those that were not seen whole are left out, with a remark."""
     strokes, n_unseen = [], 0
     for mallet in motion.mallets:
-        unseen_s = [*mallet.lost_s, (float(mallet.time_s[-1]), np.inf)]
+        unseen_s = [*mallet.lost_s, (mallet.last_s, np.inf)]
         for number, (start_s, beat_s) in enumerate(pairwise(mallet.impacts_s.tolist()), 1):
-            if any(from_s < beat_s + _LEAST_REBOUND_S and to_s > start_s for from_s, to_s in unseen_s):
+            next_gap_s, _ = unseen_s[bisect_right(unseen_s, start_s, key=lambda gap_s: gap_s[1])]
+            if next_gap_s < beat_s + _LEAST_REBOUND_S:
                 n_unseen += 1
             else:
                 strokes.append(

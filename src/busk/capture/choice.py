@@ -85,7 +85,7 @@ def struck(
 ) -> list[MalletPath]:
     """Those with impacts, once the user's table has replaced the ones that were found."""
     if table is not None:
-        given = read_impacts(table, path, [mallet.name for mallet in mallets], float(mallets[0].time_s[-1]))
+        given = read_impacts(table, path, [mallet.name for mallet in mallets], mallets[0].last_s)
         mallets = [replace(m, impacts_s=given.get(m.name, m.impacts_s)) for m in mallets]
         remarks += [
             f'{table} has no row for "{m.name}", so busk found its impacts.'
@@ -112,7 +112,8 @@ def _candidates(capture: Capture) -> list[Tip]:
             f"{capture.name}: no marker is seen in any frame. Export it again with its trajectories."
         )
     # Plug-in Gait adds four points for each bone's axes, which can swing like a mallet; one is even LTIP.
-    names = [name for name in names if not {name[:-1] + end for end in "OALP"} <= {*capture.labels}] or names
+    labels = set(capture.labels)
+    names = [name for name in names if not {name[:-1] + end for end in "OALP"} <= labels] or names
     return [named_tip(capture, name, None) for name in list(filter(_MALLET_WORDS.search, names)) or names]
 
 
@@ -156,7 +157,8 @@ def _likeliest_tips(capture: Capture, tips: list[Tip], up: str) -> list[Tip]:
             own_s, best_s = (
                 _impacts(t, t.track.values @ UPS[up][2], capture.rate_hz)[0] for t in (other, best)
             )
-            is_in_step = np.median(np.abs(own_s[:, None] - best_s).min(axis=1)) < 0.03
+            nearest = np.searchsorted((best_s[1:] + best_s[:-1]) / 2, own_s)
+            is_in_step = np.median(np.abs(own_s - best_s[nearest])) < 0.03
             if not is_in_step or {other.hand, best.hand} == {"RH", "LH"}:
                 return [best, other]
     return [best]

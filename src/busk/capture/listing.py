@@ -31,6 +31,11 @@ def read_listing(
     return [column for column in header.columns if column], rows
 
 
+def last_name(entry: str) -> str:
+    """Without its folders. An entry can fit a capture only if this is the capture's name or its stem."""
+    return caseless(Path(entry.replace("\\", "/")).name)
+
+
 def best_entries(capture: Path, entries: Iterable[str], listing: Path) -> list[str]:
     """Those that name it best: by its path from the listing, else its last folders, else its name."""
     whole = Path(os.path.abspath(capture))  # noqa: PTH100, since a link goes by its own name

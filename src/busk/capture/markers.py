@@ -54,6 +54,8 @@ def are_seen(capture: Capture) -> Array:
 
 def find_marker(capture: Capture, name: str) -> int:
     """By its label, with or without its subject and in any case, or by its number as in #3."""
+    if name and name[0] != "#" and name in capture.labels:
+        return capture.labels.index(name)
     shown = [shown_label(capture, marker) for marker in range(len(capture.labels))]
     if name in shown:
         return shown.index(name)

@@ -34,6 +34,15 @@ def progress(rest: Rest, time_s: Array) -> Array:
     return ease(np.minimum(time_s - rest[0], rest[1] - time_s) / _MOVE_S)
 
 
+def progress_of_all(rests: Sequence[Rest], time_s: Array) -> Array:
+    """The same through any number of rests, at rising times."""
+    share = np.zeros(len(time_s))
+    for rest in rests:
+        during = slice(*np.searchsorted(time_s, rest))
+        share[during] = progress(rest, time_s[during])
+    return share
+
+
 def by_way_of(playing: Array, clear: Array, resting: Array, share: Array) -> Array:
     """Rows of any pose. The curve bends round `clear`, so a hand first draws back and only then sinks."""
     leaving, sinking = ease(share / 0.65)[:, None], ease((share - 0.35) / 0.65)[:, None]

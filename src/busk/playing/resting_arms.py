@@ -9,7 +9,7 @@ from busk.body.posing.poser import Poser
 from busk.core.pianism import POSE_S
 from busk.core.pose import Pose, rotate, unit
 from busk.core.units import Array, Limb, Vector
-from busk.playing.resting import Rest, by_way_of, progress
+from busk.playing.resting import Rest, by_way_of, progress, progress_of_all
 from busk.playing.seat import outward
 
 _EVERY = 10  # of the poses, are solved; the arm is slow
@@ -48,7 +48,7 @@ def hand_in_lap(body: BareRig, hand: Limb, root: Pose, rests: list[Rest], angle_
 def lower_bow(body: BareRig, rests: list[Rest], angle_rad: Array, *, is_seated: bool) -> Array:
     """Change the right arm's columns, and return how far it is on its way in each pose."""
     time_s, arm = np.arange(len(angle_rad)) * POSE_S, body.limbs["RH"]
-    share = sum((progress(rest, time_s) for rest in rests), np.zeros(len(time_s)))
+    share = progress_of_all(rests, time_s)
     clear, resting = (
         np.radians([(_WRIST_DEG | pose_deg)[body.rig.hinges[j].name[:-2]] for j in arm])
         for pose_deg in (_UPRIGHT_DEG, _ON_KNEE_DEG if is_seated else _AT_SIDE_DEG)

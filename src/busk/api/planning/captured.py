@@ -40,7 +40,7 @@ class Replay:
     @property
     def end_s(self) -> float:
         """On the strokes' clock."""
-        return max(float(mallet.time_s[-1]) for mallet in self.mallets.values()) / self.speed
+        return max(mallet.last_s for mallet in self.mallets.values()) / self.speed
 
     def traces(self, start_s: float) -> dict[Limb, Trace]:
         return {

@@ -1,6 +1,7 @@
 """The captures and takes that an analysis is given, found and read."""
 
 import os
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -71,10 +72,9 @@ def path_of(source: Source) -> Path:
 def names_of(sources: Sequence[Source]) -> dict[Source, str]:
     """Each file's own name, with as many of its folders as tell it from the others."""
     parts = {source: Path(os.path.abspath(path_of(source))).parts for source in sources}  # noqa: PTH100
-    names = {}
+    names, endings = {}, Counter(own[n:] for own in set(parts.values()) for n in range(len(own)))
     for source, own in parts.items():
-        rivals = [other for other in parts.values() if other[-1] == own[-1] and other != own]
-        depth = next(n for n in range(1, len(own) + 1) if all(other[-n:] != own[-n:] for other in rivals))
+        depth = next(n for n in range(1, len(own) + 1) if endings[own[-n:]] == 1)
         names[source] = Path(*own[-depth:]).as_posix().encode(errors="replace").decode()
     return names
 

@@ -1,11 +1,12 @@
 """What `analyze` gives back, and the files that it can be saved as."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from itertools import groupby
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
@@ -13,10 +14,12 @@ from busk.analysis.strokes import Stroke
 from busk.analysis.study import Study
 from busk.api.arguments import FilePath, check_path
 from busk.capture.impact_table import impact_table_bytes
-from busk.capture.mallet import MalletPath
 from busk.core.errors import BuskError, suggest
 from busk.export.files import Writer, check_writable, write_whole
 from busk.export.report import report_bytes
+
+if TYPE_CHECKING:
+    from busk.playing.timpani.shapes import Shape
 
 _NEEDS = {"profiles": "a stroke", "confusion": "--classify", "errors": "--compare", "replay": "--compare"}
 
@@ -108,14 +111,12 @@ class Analysis:
 
     def _library(self, path: Path) -> bytes:
         from busk.playing.timpani.library import library_bytes
-        from busk.playing.timpani.recorded import cut_shapes
-        from busk.playing.timpani.shapes import Shape
 
         library: dict[str, list[Shape]] = defaultdict(list)
-        motions = dict.fromkeys(stroke.motion for stroke in self._study.strokes)
-        for motion in motions:
-            for name, mallets in _passages([each for each in self._study.strokes if each.motion is motion]):
-                library["_".join(name.lower().split())] += cut_shapes(mallets)
+        motions = {key: list(own) for key, own in groupby(self._study.strokes, lambda each: each.motion)}
+        for strokes in motions.values():
+            for name, shapes in _passages(strokes):
+                library["_".join(name.lower().split())] += shapes
         if not any(library.values()):
             raise BuskError(
                 f"{path}: every stroke is too short or too long to keep. Record some of about a second."
@@ -123,15 +124,18 @@ class Analysis:
         return library_bytes(library, f"Cut from {', '.join(motion.name for motion in motions)}")
 
 
-def _passages(strokes: list[Stroke]) -> Iterator[tuple[str, list[MalletPath]]]:
-    """One file's mallets with the name of their stroke; in pieces, if it changes or some are left out."""
+def _passages(strokes: list[Stroke]) -> Iterator[tuple[str, Iterable["Shape"]]]:
+    """One file's shapes with the name of their stroke; one by one, if it changes or some are left out."""
+    from busk.playing.timpani.recorded import axes_of, cut_shapes, shapes_of
+
     mallets, names = strokes[0].motion.mallets, {each.labels.get("stroke", "") for each in strokes}
     if len(names) == 1 and len(strokes) == sum(len(mallet.impacts_s) - 1 for mallet in mallets):
-        yield names.pop(), mallets
+        yield names.pop(), cut_shapes(mallets)
         return
+    axes = axes_of(mallets)
     for each in strokes:
-        impacts_s = np.array([each.start_s, each.beat_s])
-        yield each.labels.get("stroke", ""), [replace(each.mallet, impacts_s=impacts_s)]
+        passage = replace(each.mallet, impacts_s=np.array([each.start_s, each.beat_s]))
+        yield each.labels.get("stroke", ""), shapes_of(passage, axes[each.mallet])
 
 
 def check_analysis_outputs(outputs: Sequence[Path], tables: Sequence[Path], inputs: Sequence[Path]) -> None:

@@ -33,7 +33,7 @@ def walking(body: Body, marks: Array, side: int, n_frames: int) -> Posture:
     for foot in FEET:
         posture |= _foot(body, foot, marks, phase, goes_first=outward(foot) == side)
     middles = 0.54 * marks + 0.46 * np.vstack([marks[:1], marks[:-1]])
-    way = PchipInterpolator(np.arange(-1, len(marks) + 2), middles[[0, *range(len(marks)), -1, -1]])
+    way = _monotone(np.arange(-1, len(marks) + 2), middles[[0, *range(len(marks)), -1, -1]])
     heading_rad, half_m = way(phase).T[3:]
     heading, leg_m = turn(Z, heading_rad), body.lengths_m["RF"].sum()
     lead = ((posture["RF at"] - posture["LF at"]) * rotate(heading, Y)).sum(axis=1) / leg_m
@@ -97,7 +97,13 @@ def _pitches_rad(steps: Array, efforts: Array, phase: Array) -> Array:
         strike_rad = _HEEL_STRIKE_RAD * effort * (step + 1 < phase[-1])
         keys += [(max(step - 0.5, 0), 0), (step + _LIFT_OFF, peel_rad), (step + 0.33, 1.15 * peel_rad)]
         keys += [(step + 0.78, 0.1 * peel_rad), (step + _LANDING, strike_rad), (step + 1.15, 0)]
-    return np.asarray(PchipInterpolator(*np.transpose([*keys, (phase[-1] + 2, 0)]))(phase))
+    return np.asarray(_monotone(*np.transpose([*keys, (phase[-1] + 2, 0)]))(phase))
+
+
+def _monotone(phase: Array, values: Array) -> PchipInterpolator:
+    # It divides by each step. Where one is too small for that, the infinity gives the right slope, 0.
+    with np.errstate(over="ignore"):
+        return PchipInterpolator(phase, values)
 
 
 def upright(posture: Posture) -> Array:

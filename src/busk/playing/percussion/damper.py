@@ -1,6 +1,6 @@
 """A vibraphonist's foot, which holds the felt off the bars for as long as notes are to ring."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -47,6 +47,11 @@ def pedalling(score: Score, hits: Sequence[Stroke], speed: float) -> list[Stroke
 
 def _rings_s(score: Score, hits: Sequence[Stroke], speed: float) -> Iterator[tuple[float, float]]:
     """When each blow falls, and when its note ends or the score's own pedal lets it go."""
+    lifts = {  # by part: the changes that let notes go, and the last
+        part: [*(n for n, value in enumerate(pedal.value) if value < _HALF_DOWN), len(pedal.value) - 1]
+        for part, own in score.pedals.items()
+        if (pedal := own.get("sustain"))
+    }
     for hit in hits:
         if hit.note is None:
             yield hit.time_s, hit.time_s + _LEAST_RING_S
@@ -55,10 +60,12 @@ def _rings_s(score: Score, hits: Sequence[Stroke], speed: float) -> Iterator[tup
         has_length = note.duration_s > 0 and "ring" not in note.articulations
         end_s = note.time_s + (note.duration_s if has_length else _USUAL_RING_S * speed)
         if pedal := score.pedals.get(note.part, {}).get("sustain"):
-            at = bisect_right(pedal.time_s, end_s)
-            while at and pedal.value[at - 1] >= _HALF_DOWN and at < len(pedal.value):
-                end_s, at = pedal.time_s[at], at + 1
-            end_s += _USUAL_RING_S * speed * (at > 0 and pedal.value[at - 1] >= _HALF_DOWN)
+            now = bisect_right(pedal.time_s, end_s) - 1
+            if now >= 0 and pedal.value[now] >= _HALF_DOWN:
+                lift = lifts[note.part][bisect_left(lifts[note.part], now)]
+                end_s = max(end_s, pedal.time_s[lift]) + _USUAL_RING_S * speed * (
+                    pedal.value[lift] >= _HALF_DOWN
+                )
         yield hit.time_s, max(end_s / speed, hit.time_s + _LEAST_RING_S)
 
 

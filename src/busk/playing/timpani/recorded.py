@@ -1,6 +1,6 @@
 """What a recorded mallet shows: where its player stood, and its strokes from one blow to the next."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
@@ -76,11 +76,20 @@ def hands_of(mallets: Sequence[MalletPath]) -> dict[Limb, MalletPath]:
 
 def cut_shapes(mallets: Sequence[MalletPath]) -> list[Shape]:
     """Every whole stroke of one capture, as either hand can make it at any spot."""
-    yaw_rad, shapes = facing_rad(mallets), []
-    for hand, mallet in hands_of(mallets).items():
-        axes = np.array([outward(hand) * aim(yaw_rad - np.pi / 2, 0.0), aim(yaw_rad, 0.0), (0, 0, 1)])
-        for start, end in pairwise(blows(mallet)):
-            if 10 * CONTACT_S < end.touch_s - start.touch_s < _LONGEST_STROKE_S:
-                time_s = np.linspace(start.touch_s + CONTACT_S, end.touch_s, 500)
-                shapes.append(cut_shape(time_s, mallet.at(time_s) @ axes.T))
-    return shapes
+    return [shape for mallet, axes in axes_of(mallets).items() for shape in shapes_of(mallet, axes)]
+
+
+def axes_of(mallets: Sequence[MalletPath]) -> dict[MalletPath, Array]:
+    """(3, 3) for each mallet of one capture: outward for its hand, ahead and up."""
+    yaw_rad = facing_rad(mallets)
+    return {
+        mallet: np.array([outward(hand) * aim(yaw_rad - np.pi / 2, 0.0), aim(yaw_rad, 0.0), (0, 0, 1)])
+        for hand, mallet in hands_of(mallets).items()
+    }
+
+
+def shapes_of(mallet: MalletPath, axes: Array) -> Iterator[Shape]:
+    for start, end in pairwise(blows(mallet)):
+        if 10 * CONTACT_S < end.touch_s - start.touch_s < _LONGEST_STROKE_S:
+            time_s = np.linspace(start.touch_s + CONTACT_S, end.touch_s, 500)
+            yield cut_shape(time_s, mallet.at(time_s) @ axes.T)

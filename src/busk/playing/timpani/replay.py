@@ -105,7 +105,7 @@ def _leg(
     mallet: MalletPath, start: Blow | None, end: Blow | None, level_m: float, speed: float
 ) -> tuple[Array, Array, Array]:
     """The times, positions and velocities of the tip between two blows, or to an end of the capture."""
-    last_s = float(mallet.time_s[-1])
+    last_s = mallet.last_s
     from_s = start.touch_s + CONTACT_S * speed if start else -_EASING_S
     to_s = end.touch_s if end else last_s + _EASING_S
     time_s = np.linspace(
@@ -131,7 +131,7 @@ def _leg(
 
 def _with_easing(mallet: MalletPath, time_s: Array) -> Array:
     """A capture starts and stops in mid-air, so the tip has a moment to gather and lose that speed."""
-    last_s, position_m = float(mallet.time_s[-1]), mallet.at(time_s)
+    last_s, position_m = mallet.last_s, mallet.at(time_s)
     for edge_s, inward in (0.0, 1), (last_s, -1):
         edge_m, within_m = mallet.at(np.array([edge_s, edge_s + 0.016 * inward]))
         beyond_s = np.maximum((edge_s - time_s) * inward, 0.0)

@@ -1,6 +1,6 @@
 """The way of one mallet's tip through a timpanist's strokes."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
@@ -144,10 +144,7 @@ def _leg(
     """The times, positions and velocities of the tip from one visit to the next."""
     gap_s = end.arrive_s - start.leave_s
     time_s = np.linspace(0, gap_s, max(int(gap_s / _KNOT_S), _FEWEST_KNOTS))
-    polar = np.tile(start.polar, (len(time_s), 1))
-    for from_s, to_s, step in _moves(start, end, beside):
-        first = np.searchsorted(time_s, from_s - start.leave_s)
-        polar[first:] += np.outer(ease((time_s[first:] + start.leave_s - from_s) / (to_s - from_s)), step)
+    polar = _across(start, _moves(start, end, beside), time_s)
     (bearing_rad, distance_m, level_m), (aside_m, ahead_m, up_m) = polar.T, join(start.end, end.end, time_s).T
     ahead_m = ahead_m * np.interp(distance_m, *_DRAWING_BACK)
     position_m = (
@@ -157,6 +154,21 @@ def _leg(
     )
     position_m = station.pose.point(position_m)
     return start.leave_s + time_s, position_m, np.gradient(position_m, time_s, axis=0, edge_order=2)
+
+
+def _across(start: _Visit, moves: Iterable[tuple[float, float, Array]], time_s: Array) -> Array:
+    """(n, 3) of polar places. An idle hand may follow the other for long, so each move has only its span."""
+    polar, n_done, reached = np.empty((len(time_s), 3)), 0, start.polar
+    for from_s, to_s, step in moves:
+        first, last = np.searchsorted(time_s, [from_s - start.leave_s, to_s - start.leave_s])
+        stop = max(last + 1, n_done)
+        polar[n_done:stop] = reached
+        polar[first:stop] += np.outer(
+            ease((time_s[first:stop] + start.leave_s - from_s) / (to_s - from_s)), step
+        )
+        n_done, reached = stop, reached + step
+    polar[n_done:] = reached
+    return polar
 
 
 def _moves(start: _Visit, end: _Visit, beside: Array) -> Iterator[tuple[float, float, Array]]:

@@ -5,7 +5,7 @@ import numpy as np
 from busk.core.keyboard import IS_BLACK
 from busk.core.pianism import POSE_S
 from busk.core.units import Array
-from busk.playing.resting import Rest, progress
+from busk.playing.resting import Rest, progress_of_all
 from busk.playing.smoothing import smooth, widen
 
 ABREAST_M = 0.155  # between the middle knuckles of two hands that lie side by side
@@ -51,11 +51,11 @@ def in_turn(rests: list[list[Rest]], paths_m: tuple[Array, Array], hand_scale: f
     time_s, result = np.arange(len(paths_m[0])) * POSE_S, []
     is_crowded = shortfall_m(paths_m[0][:, 0], paths_m[1][:, 0], hand_scale) > _TOUCHING_M
     for own, theirs, path_m, other_m in zip(rests, rests[::-1], paths_m, paths_m[::-1], strict=True):
-        gone = sum((progress(rest, time_s) for rest in theirs), np.zeros(len(time_s)))
-        is_under = is_crowded & (path_m[:, 2] < other_m[:, 2]) & (gone < 0.5)
+        is_under = is_crowded & (path_m[:, 2] < other_m[:, 2]) & (progress_of_all(theirs, time_s) < 0.5)
         ahead = round(_LEAVING_S / POSE_S)
         free_s = time_s[widen(np.roll(1.0 * is_under, -ahead // 2), ahead // 2) == 0] if own else time_s
-        starts_s = [max(s, next(iter(free_s[free_s >= s]), np.inf)) if s > 0 else s for s, _ in own]
+        free_s = np.append(free_s, np.inf)
+        starts_s = [free_s[np.searchsorted(free_s, s)] if s > 0 else s for s, _ in own]
         result.append([(s, to_s) for s, (_, to_s) in zip(starts_s, own, strict=True) if s < to_s])
     return result
 
