@@ -89,17 +89,27 @@ class Performance:
     swing_rad: dict[str, Array] = field(default_factory=dict)
     # (n_frames,) by pedal: of the board over its contact, up to its travel
     pedal_height_m: dict[str, Array] = field(default_factory=dict)
-    thumb_up_rad: dict[Limb, Array] = field(
-        default_factory=dict
-    )  # (n_frames,) as in a gesture; 0 if left out
-    tuning: dict[str, Array] = field(
-        default_factory=dict
-    )  # (n_frames,) by kettledrum: its pedal, from 0 to 1
+    # (n_frames,) as in a gesture; 0 if left out
+    thumb_up_rad: dict[Limb, Array] = field(default_factory=dict)
+    # (n_frames,) by kettledrum: its pedal, from 0 to 1
+    tuning: dict[str, Array] = field(default_factory=dict)
     joint_names: tuple[str, ...] = ()
     angle_rad: Array = field(default_factory=lambda: np.empty((0, 0)))  # (n_frames, n_joints)
     torque_n_m: Array = field(default_factory=lambda: np.empty((0, 0)))  # of the muscles; 0 if kinematic
     piano: PianoMotion | None = None
     strings: StringMotion | None = None
+
+    @classmethod
+    def empty(cls, station: Station) -> "Performance":
+        """One frame, in which nothing is posed."""
+        return cls(
+            station=station,
+            skeleton=station.physique.skeleton,
+            contacts=[],
+            time_s=np.zeros(1),
+            root_position_m=station.pose.position_m[None],
+            bone_rotation={},
+        )
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

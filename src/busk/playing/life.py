@@ -59,9 +59,8 @@ class Life:
     def trunk_rad(self, joints: Sequence[str], *, is_standing: bool, is_pinned: bool = False) -> Array:
         """(n_times, n_joints) to add to a posture. Feet on pedals pin a player, who then does not roam."""
         breath_rad, freedom = BREATH_RAD * self.breath, (0.3 + 0.7 * self.vigour) * (not is_pinned)
-        pulse = self.pulse * (
-            1 if is_pinned else 0.75 + 0.25 * self.roaming
-        )  # or it would look like clockwork
+        # Or it would look like clockwork.
+        pulse = self.pulse * (1 if is_pinned else 0.75 + 0.25 * self.roaming)
         angles = {
             "lean": 0.045 * (self.vigour - 0.4) + 0.016 * pulse + 0.65 * breath_rad,
             # One who stands keeps the head over the feet, so the trunk tips back from the hip that goes out.

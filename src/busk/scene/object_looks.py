@@ -87,9 +87,8 @@ def _platform(wide_m: float, deep_m: float, high_m: float, paint: Material) -> l
             (wide_m + 0.04, deep_m / n_planks, 0.04),
             replace(paint, roughness=0.5, grain=Grain("wood")),
         )
-        uvs = (
-            plank.positions_m @ [(0, 0.5), (3, 0), (3, 0)] + 37 * shade
-        )  # each from another part of the tree
+        # Each from another part of the tree.
+        uvs = plank.positions_m @ [(0, 0.5), (3, 0), (3, 0)] + 37 * shade
         meshes.append(replace(plank, tints=np.full_like(plank.normals, shade), uvs=uvs))
     return meshes
 

@@ -153,9 +153,8 @@ class Scene:
     listener: Listener
     # An instrument that follows a hand's path. A scene has one of these, or else players and their pieces.
     handheld: dict[str, Handheld] = field(default_factory=dict)
-    visitors: dict[str, AnyPlayer] = field(
-        default_factory=dict
-    )  # players who must claim another's instrument
+    # Players who must claim another's instrument.
+    visitors: dict[str, AnyPlayer] = field(default_factory=dict)
     objects: Things = field(default_factory=dict)
     avatar: Avatar = field(default_factory=Avatar)
     casting: dict[str, Role] | None = None  # by part. A scene that has one is a band, and hires whom it lacks

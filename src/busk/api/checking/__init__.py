@@ -21,10 +21,8 @@ from busk.engine.recording import Performance
 CHECK_VERSION = 1
 CLEAR_SHARE = 0.995  # of frames, for a player to pass
 _STRETCH_FRAMES = 4000
-_GLANCE_FRAMES, _STRAY_M = (
-    25,
-    0.3,
-)  # between the frames that are glanced at, and how far a thing may go in them
+# Between the frames that are glanced at, and how far a thing may go in them.
+_GLANCE_FRAMES, _STRAY_M = (25, 0.3)
 _NEIGHBOUR_M = 4.0  # between two players' places: a grand piano and an arm with a bow
 
 

@@ -200,9 +200,8 @@ def _turns(own: dict[str, Array], skeleton: Skeleton) -> dict[str, Array]:
             turns[f"{start}_{side}"] = _turn(old, new)
         turns[f"foot_{side}"] = turns[f"toes_{side}"] = Pose().rotation
         has_palm = all(f"{finger}1_{side}" in own for finger in ("index", "middle", "little"))
-        old_axes = (
-            hand_axes(posed, hand) if has_palm else (along(own, "forearm", "hand"), Y)
-        )  # thumbs forward
+        # Thumbs forward.
+        old_axes = hand_axes(posed, hand) if has_palm else (along(own, "forearm", "hand"), Y)
         turns[f"hand_{side}"] = _turn((old_axes[0], old_axes[1]), tuple(hand_axes(skeleton, hand)[:2]))
         for finger, k in product(FINGERS, (1, 2, 3)):
             turns[f"{finger}{k}_{side}"] = turns[f"hand_{side}"]

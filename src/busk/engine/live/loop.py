@@ -72,10 +72,6 @@ class Loop:
     def n_faults(self) -> int:
         return int(self._status["n_faults"])
 
-    @property
-    def is_running(self) -> bool:
-        return self._thread is not None
-
     def commit(self, batch: Batch, cogs: Sequence[Cog] | None = None) -> None:
         """Have a batch made before the next tick, and from then on turn `cogs`."""
         if cogs is not None and list(cogs) != list(self._cogs):

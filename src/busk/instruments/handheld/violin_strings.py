@@ -43,11 +43,8 @@ DECAY_S = 2.0
 HIGH_PARTIAL, HIGH_Q = 10, 55.0  # of an open string
 FINGER_IMPEDANCES = 120.0  # a fingertip's resistance, in those of the string
 BEHIND_M = 0.012  # from the finger to the next one, which quiets the rest of the string
-TORSION_SPEED, TORSION_IMPEDANCE, TORSION_Q = (
-    5.0,
-    3.0,
-    20.0,
-)  # the first two over those of the transverse wave
+# The first two over those of the transverse wave.
+TORSION_SPEED, TORSION_IMPEDANCE, TORSION_Q = (5.0, 3.0, 20.0)
 HAIR_N_S_PER_M = 0.3  # against the string's upright motion
 ROSIN = {"static_friction": 0.8, "sliding_friction": 0.3, "fall_m_s": 0.06}
 ROUGHNESS = 0.1  # of the hair: the spread in its grip from moment to moment

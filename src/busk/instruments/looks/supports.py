@@ -184,9 +184,8 @@ def _take_room(space: Space, placed: Placed) -> None:
     top_m, bottom_m = float(face.heights_m.max()), float(face.heights_m.min()) - face.depth_m
     if isinstance(piece, Kick):
         space.take_along(pose, bottom_m - KICK_HOOP_M, KICK_HOOP_M, face.radius_m + 0.01)
-        space.take_along(
-            pose, bottom_m - 0.6, bottom_m, face.radius_m, STICK_ROOM_PRICE
-        )  # its front is on show
+        # Its front is on show.
+        space.take_along(pose, bottom_m - 0.6, bottom_m, face.radius_m, STICK_ROOM_PRICE)
         return
     if isinstance(piece, Cymbal):  # it swings, or has a second plate
         bottom_m -= 0.015

@@ -59,6 +59,7 @@ _WITHOUT_CORNERS = (
     (175, 60),
     (195, 1),
 )
+# Each is x, y and a half width.
 _F_HOLE = (
     (58, -38, 0.6),
     (50, -42, 1.0),
@@ -69,7 +70,7 @@ _F_HOLE = (
     (31, 32, 1.8),
     (25, 37, 0.8),
     (21, 33, 0.5),
-)  # x, y, half width
+)
 
 
 def string_ends_m(index: int, length_m: float) -> Array:

@@ -43,9 +43,8 @@ class LiveDrummer:
     gesture: Gesture | None = None  # on the loop's clock
     player: IslandState | None = None  # of which only the body is used
     progress: Array = field(default_factory=lambda: np.zeros(1, PROGRESS))
-    tunings: dict[str, float] = field(
-        default_factory=dict
-    )  # where each kettledrum's pedal was last meant to be
+    # Where each kettledrum's pedal was last meant to be.
+    tunings: dict[str, float] = field(default_factory=dict)
 
     def playing(
         self,

@@ -14,6 +14,7 @@ from busk.core.reach import Reach
 from busk.core.units import TICK_SAMPLES, Array
 from busk.engine.island import IslandModel, compile_island, kit_at_rest, piece_parts
 from busk.engine.live.edits import PlayNotes, PutInstrument
+from busk.engine.recording import Performance
 from busk.instruments.looks import furniture
 from busk.instruments.own import OwnModel
 from busk.instruments.timpani import Timpano
@@ -21,7 +22,7 @@ from busk.live.instruments.drummer import LiveDrummer, striker_s_rig
 from busk.live.instruments.instrument import Commit, Shot
 from busk.live.instruments.kernels.records import TREADLE
 from busk.live.instruments.kernels.stick import bind_stick
-from busk.live.instruments.seated import Seated, empty_seat
+from busk.live.instruments.seated import Seated
 from busk.live.instruments.sources import Source
 from busk.physics.compile import copy_state
 from busk.physics.kernels.tables import SoundState
@@ -177,7 +178,7 @@ class LiveKit(Seated):
         swings_rad, tunings = state.mounts["angle_rad"].copy(), state.holds["tuning"].copy()
         pieces = list(enumerate(island.pieces))
         performance = replace(
-            self._drummer.posed(empty_seat(island.station)),
+            self._drummer.posed(Performance.empty(island.station)),
             swing_rad={placed.name: swings_rad[None, p] for p, placed in pieces if placed.piece.swing()},
             tuning={
                 placed.name: tunings[None, p] for p, placed in pieces if placed.name in island.station.tuners

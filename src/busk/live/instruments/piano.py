@@ -18,11 +18,11 @@ from busk.core.units import TICK_RATE_HZ, TICK_S, Array
 from busk.engine.live.edits import PlayNotes, PutInstrument
 from busk.engine.pianist.island import PianistModel, PianistState, compile_pianist, idle_hands, new_log
 from busk.engine.pianist.kernels.records import Intention
-from busk.engine.recording import PianoMotion
+from busk.engine.recording import Performance, PianoMotion
 from busk.live.instruments.instrument import Commit, Shot
 from busk.live.instruments.kernels.finger import bind_finger, bind_pianist
 from busk.live.instruments.part import HELD_S, Part
-from busk.live.instruments.seated import Seated, empty_seat
+from busk.live.instruments.seated import Seated
 from busk.live.instruments.sources import Source
 from busk.physics.piano.kernels.tables import PianoState
 from busk.playing.life import Occasion
@@ -33,11 +33,8 @@ from busk.scene.layout import lay_out
 from busk.scene.station import Station
 
 FINGER_KG = 0.03
-PAST_TICKS, FADE_TICKS, REST_TICKS = (
-    600,
-    120,
-    700,
-)  # of a gesture: before the change, into it, and after the last note
+# Of a gesture: before the change, into it, and after the last note.
+PAST_TICKS, FADE_TICKS, REST_TICKS = (600, 120, 700)
 _SKIN = Material("skin", "#d9a383", roughness=0.6)
 
 
@@ -188,7 +185,7 @@ class LivePiano(Seated):
             dampers=keys["damper"],
             pedals=voiced.state.pedals.copy()[None],
         )
-        performance = replace(empty_seat(station), piano=motion)
+        performance = replace(Performance.empty(station), piano=motion)
         if pianist:
             rotations = voiced.body.rig.bone_rotations(pianist.player.body.angle_rad.copy()[None])
             performance = replace(

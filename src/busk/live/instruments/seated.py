@@ -6,7 +6,6 @@ from busk.core.cog import Batch
 from busk.core.kernels.bus import Bus
 from busk.core.pose import Pose, X, compose, turn
 from busk.engine.live.edits import PutInstrument
-from busk.engine.recording import Performance
 from busk.instruments.piece import Piece
 from busk.live.instruments.instrument import Instrument
 from busk.live.instruments.kernels.records import BEAD
@@ -70,15 +69,3 @@ class Seated(Instrument):
         return Pose(
             self._beads["position_m"][0].copy(), compose(self._bus.hand["rotation"][0].copy(), _HELD_AT)
         )
-
-
-def empty_seat(station: Station) -> Performance:
-    """One frame with nobody in it."""
-    return Performance(
-        station=station,
-        skeleton=station.physique.skeleton,
-        contacts=[],
-        time_s=np.zeros(1),
-        root_position_m=station.pose.position_m[None],
-        bone_rotation={},
-    )

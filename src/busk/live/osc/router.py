@@ -74,9 +74,8 @@ class Router:
             raise Unknown(lambda: self._cure(address))
         n_taken, refusal = 0, None
         for thing, routes in found:
-            is_there = thing is self._root or thing in self.things.get(
-                thing.address, ()
-            )  # it may have just gone
+            # It may have just gone.
+            is_there = thing is self._root or thing in self.things.get(thing.address, ())
             try:
                 n_taken += is_there and _offer(thing, routes, arguments)
             except BuskError as error:

@@ -45,14 +45,8 @@ class Design:
     friction: float = 1.2e-4
     viscosity_s: Curve = (1e-07, 1e-07, 1.3e-07, 2.9e-07, 1.5e-07, 8e-08)
     damper_per_s: Curve = (22, 32, 55, 75, 75, 75)  # an estimate
-    unison_share: Curve = (
-        0.45,
-        0.5,
-        0.9,
-        1.1,
-        0.9,
-        0.7,
-    )  # of `unison_cents`: a tuner hears the bass's upper partials
+    # Of `unison_cents`: a tuner hears the bass's upper partials.
+    unison_share: Curve = (0.45, 0.5, 0.9, 1.1, 0.9, 0.7)
     sideways: float = 0.12  # of a blow, that goes into motion along the soundboard: an estimate
     phantom: float = 0.05  # the bridge's mobility along the strings, over that across them: an estimate
 

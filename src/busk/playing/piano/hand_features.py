@@ -10,9 +10,8 @@ from busk.playing.piano.line import IS_BLACK, Ints, Line
 ORDER = 5
 _AROUND = np.r_[-24:0, 1:25]
 _NEAREST = abs(_AROUND) <= 3
-_BANDS = np.array(
-    [-24, -16, -12, -11, -7, -2, 0, 1, 3, 8, 12, 13, 17, 25]
-)  # where each band of intervals begins
+# Where each band of intervals begins.
+_BANDS = np.array([-24, -16, -12, -11, -7, -2, 0, 1, 3, 8, 12, 13, 17, 25])
 _BAND_OF = np.eye(len(_BANDS) + 1, dtype=np.float32)[np.searchsorted(_BANDS, np.arange(-127, 128), "right")]
 
 

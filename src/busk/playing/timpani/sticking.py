@@ -79,8 +79,7 @@ def _onward(way: _Way, beat: Beat, lead: Limb) -> Iterator[_Way]:
             apart_rad = leftward * (beat.bearing_rad - other.bearing_rad)
             if other_s < REPEAT_S and not -0.05 < apart_rad < _WIDEST_RAD:
                 continue
-            gone_s = _CROSSING_S * min(
-                1 + max(-apart_rad, 0) / _WIDEST_RAD, 2
-            )  # wide arms take longer to uncross
+            # Wide arms take longer to uncross.
+            gone_s = _CROSSING_S * min(1 + max(-apart_rad, 0) / _WIDEST_RAD, 2)
             cost += _CROSSING * max(-apart_rad, apart_rad - _WIDEST_RAD, 0) * max(1 - other_s / gone_s, 0)
         yield _Way(cost, (beat, other) if n == 0 else (other, beat), hand, way)

@@ -30,11 +30,8 @@ _N_WAYS = 4, 2  # that are tried for each meeting; and then for each that is lef
 _SPARE_M_S2, _MOST_M, _SWING_M = 50.0, 0.16, 0.09  # what a hand can add to its work; estimates
 _FLAT_OUT_M_S = 5.0  # a wrist that goes so fast across the pieces has nothing to spare
 _STRETCHED_M = 0.015  # nor has an arm that falls twice this short of its goal
-_SWINGS = (
-    "tip",
-    "dead",
-    "shoulder",
-)  # the touches whose sound does not hang on the way that the stick points
+# The touches whose sound does not hang on the way that the stick points.
+_SWINGS = ("tip", "dead", "shoulder")
 
 
 def untangled(station: Station, rig: Rig, gesture: Gesture, strokes: Sequence[Stroke]) -> Gesture:

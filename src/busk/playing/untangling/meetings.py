@@ -13,9 +13,8 @@ from busk.playing.untangling.wishes import Arm, Wishes
 _MET_M = 0.003  # of overlap, which is less than the room that the balls have to spare
 _NEAR_M = 0.04  # two balls that are further apart play no part in a meeting
 _EDGE_STEPS = 2  # before a meeting and after it, the hands already keep to the sides that they pass on
-_WAYS = unit(
-    [way for way in product((-1, 0, 1), repeat=3) if 0 < np.abs(way).sum() < 3]
-)  # in the right's axes
+# In the right's axes.
+_WAYS = unit([way for way in product((-1, 0, 1), repeat=3) if 0 < np.abs(way).sum() < 3])
 _HOPELESS = 1.2  # times the freedom: a wish for more would only spoil a stroke
 _BEND_M = 0.25  # a bend so large, for one step, is as bad as a step inside each other
 

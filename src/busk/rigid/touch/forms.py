@@ -44,14 +44,8 @@ class Form:
         x_m, y_m, z_m = (side_m / 2 for side_m in slab_m(shape))
         if isinstance(shape, Box):
             return BOX, position_m, rotation, (x_m, y_m, z_m), math.hypot(x_m, y_m, z_m), 0
-        return (
-            SHEET,
-            position_m,
-            rotation,
-            (x_m, y_m, z_m),
-            2 * math.hypot(x_m, y_m),
-            0,
-        )  # with room for a dent
+        # With room for a dent.
+        return (SHEET, position_m, rotation, (x_m, y_m, z_m), 2 * math.hypot(x_m, y_m), 0)
 
     @cached_property
     def bulk(self) -> Bulk:

@@ -123,9 +123,8 @@ class Route:
             codas = self._places.get(("coda", label), [])
             if (place := bisect_right(codas, index)) < len(codas):
                 return codas[place]
-        return (
-            None if self._jumped_from is None else self._jumped_from + 1
-        )  # an unmarked coda follows the leap
+        # An unmarked coda follows the leap.
+        return None if self._jumped_from is None else self._jumped_from + 1
 
     def _jump(self, index: int) -> int | None:
         stop = self._stops[index]

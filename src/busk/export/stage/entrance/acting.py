@@ -24,12 +24,10 @@ _GLANCE_S = 7.0
 class Handled:
     """Stretches of keys, by object."""
 
-    poses: dict[str, list[tuple[Array, Pose]]] = field(
-        default_factory=lambda: defaultdict(list)
-    )  # in the world
-    hinges: dict[str, list[tuple[Array, Array]]] = field(
-        default_factory=lambda: defaultdict(list)
-    )  # 1 is open
+    # In the world.
+    poses: dict[str, list[tuple[Array, Pose]]] = field(default_factory=lambda: defaultdict(list))
+    # 1 is open.
+    hinges: dict[str, list[tuple[Array, Array]]] = field(default_factory=lambda: defaultdict(list))
 
 
 def frames_s(act: Act) -> Array:

@@ -1,7 +1,5 @@
 """A whole show, laid over the stations' trees."""
 
-import numpy as np
-
 from busk.engine.recording import Performance
 from busk.export.stage.entrance.acting import Handled
 from busk.export.stage.entrance.enacting import enact
@@ -32,14 +30,7 @@ class Showing:
         """Each with a performance of one still frame."""
         found = []
         for station in (each for each in self._show.visitors if each.name in self._script.acts):
-            still = Performance(
-                station=station,
-                skeleton=station.physique.skeleton,
-                contacts=[],
-                time_s=np.zeros(1),
-                root_position_m=station.pose.position_m[None],
-                bone_rotation={},
-            )
+            still = Performance.empty(station)
             found.append((still, enact(still, bare_nodes(still), self._script, self._handled)))
         return found
 
