@@ -31,6 +31,7 @@ from reading_along import (
 )
 
 import busk
+from busk.live.devices import Device
 
 NOT_RUN = {  # by a pattern for the command, with what is checked in its place
     r"python3 -m venv \.venv$": None,  # Python's own
@@ -111,6 +112,9 @@ def check_claims(page, defined):
     if page.name == "sound-design.md":
         assert defined["model"].modes().frequency_hz[:3].round().tolist() == [188, 377, 565]
         assert defined["octave"].shape == (24_000, 1)
+    if page.name == "reference.md":
+        assert {name for name in vars(Device) if not name.startswith("_")} <= set(vars(defined["Wand"]))
+        assert defined["Wand"]("").read().buttons == 0
     if page.name == "research.md":
         assert defined["missed"] == [] and defined["wrist_m"].shape[1:] == (3,)
         late_s = {row.pitch: row.contact_time_s - row.time_s for row in defined["late"].notes}
