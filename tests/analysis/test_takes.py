@@ -92,6 +92,21 @@ def test_a_takes_notes_label_its_strokes(take, folder):
         )
 
 
+def test_a_take_s_file_gives_the_same_strokes_and_is_not_counted_beside_its_glb(take, tmp_path):
+    def found(source):
+        return [(row["stroke"], round(row["e3_height_m"], 3)) for row in busk.analyze(source).strokes]
+
+    take.save(tmp_path / "a.take")
+    assert found(tmp_path / "a.take") == found(tmp_path) == found(take)
+    take.save(tmp_path / "a.glb")
+    assert len(busk.analyze(tmp_path).strokes) == len(found(take))
+
+
+def test_a_take_with_no_sticks_is_refused():
+    with pytest.raises(busk.BuskError, match="no mallets or sticks"):
+        busk.analyze(busk.play(on="piano", to_s=0.3))
+
+
 def test_a_take_that_is_cut_short_is_refused(take, folder):
     (folder / "cut.glb").write_bytes((folder / "take.glb").read_bytes()[:-100_000])
     with pytest.raises(busk.BuskError, match="cut short"):

@@ -53,7 +53,9 @@ class Labels:
         return (read_notes(beside) or []) if beside.is_file() else []
 
     def has_notes(self, path: Path) -> bool:
-        return path.suffix.lower() == ".glb" and bool(self.notes_of(path, 1))
+        """A .take holds its own."""
+        extension = path.suffix.lower()
+        return extension == ".take" or (extension == ".glb" and bool(self.notes_of(path, 1)))
 
 
 def read_labels(paths: Iterable[Path]) -> Labels:

@@ -52,7 +52,7 @@ def analyze(
     """Cut captures and takes into strokes, and measure them. The arguments are the flags of `busk analyze`.
 
     Args:
-        paths: Captures, takes (as .glb files or as `Take`s) and folders; `test` and `compare` take the same.
+        paths: Captures, takes (.take, .glb or `Take`) and folders; `test` and `compare` take the same.
         only: The classes to keep, as in `{"stroke": ["legato", "tenuto"]}`; `without`, those to leave out.
         joints: Whether to fit the body markers, so that `save` can write the angles.
         progress: Called with the share of the files that are read, from 0 to 1.
@@ -78,7 +78,7 @@ def analyze(
     n_takes = sum(path_of(source).suffix.lower() == ".glb" for source in (*own, *held))
     for source, name in names.items():
         motions[source] = motion = reader.read(source, name, with_sound=source in replays)
-        if motion.is_take and isinstance(source, Path):
+        if motion.is_take and not motion.notes and isinstance(source, Path):
             motions[source] = replace(motion, notes=book.notes_of(source, n_takes))
         if progress:
             progress(len(motions) / len(names))

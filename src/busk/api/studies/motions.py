@@ -12,6 +12,8 @@ from busk.analysis.glb import is_glb, read_nodes
 from busk.analysis.joints import FEWEST_MARKERS, BodyFit, fit_body
 from busk.analysis.motion import ARM, Motion
 from busk.analysis.takes import NODES, RATE_HZ, take_motion
+from busk.api.commands import play
+from busk.api.opening.sniffing import is_take_file
 from busk.api.take import Take
 from busk.capture.choice import UPS, MalletChoice, find_mallets
 from busk.capture.read import is_capture, read_capture
@@ -41,7 +43,7 @@ def files_in(sources: Sequence[Source]) -> list[Source]:
             found |= {os.path.realpath(path): path for path in inside}
         else:
             raise BuskError(
-                f"{source}: this folder has no capture (C3D, TRC or CSV) and no take (GLB). Name another."
+                f"{source}: this folder has no capture (C3D, TRC or CSV) and no take. Name another."
             )
     return list(found.values())
 
@@ -50,7 +52,11 @@ def _below(folder: Path) -> Iterator[Path]:
     for path in sorted(folder.rglob("*")):
         if path.is_file() and not any(part.startswith(".") for part in path.relative_to(folder).parts):
             extension = path.suffix.lower()
-            if extension in _SURE or (extension in _TEXT and is_capture(_opening(path), or_path=True)):
+            if (
+                (extension == ".take" and not path.with_suffix(".glb").exists())
+                or extension in _SURE
+                or (extension in _TEXT and is_capture(_opening(path), or_path=True))
+            ):  # or it would count twice
                 yield path
 
 
@@ -88,12 +94,13 @@ class Reader:
     bodies: dict[Motion, BodyFit] = field(default_factory=dict)
 
     def read(self, source: Source, name: str, *, with_sound: bool = False) -> Motion:
-        if isinstance(source, Take):
-            motion = take_motion(name, path_of(source), _nodes_m(source), self.choice)
+        if isinstance(source, Take) or is_take_file(source):
+            take = source if isinstance(source, Take) else play(source)
+            motion = take_motion(name, path_of(source), _nodes_m(take), self.choice)
             notes = [
-                {k: str(v) for k, v in row._asdict().items() if v not in (None, "")} for row in source.notes
+                {k: str(v) for k, v in row._asdict().items() if v not in (None, "")} for row in take.notes
             ]
-            return replace(motion, notes=notes, audio=source.audio.mean(axis=1) if with_sound else None)
+            return replace(motion, notes=notes, audio=take.audio.mean(axis=1) if with_sound else None)
         if not is_glb(_opening(source)):
             return self._capture(source, name)
         nodes_m = read_nodes(read_bytes(source, limit_mb=_LARGEST_TAKE_MB), str(source), NODES, RATE_HZ)
@@ -128,7 +135,7 @@ def _nodes_m(take: Take) -> dict[str, Array]:
     from busk.engine.places import bone_poses, tips_m
 
     nodes_m, performances = {}, take._recording.performances
-    for performance in performances:
+    for performance in (each for each in performances if each.stick_angle_rad):
         prefix = f"{performance.station.name}_" if len(performances) > 1 else ""
         time_s = np.arange(int(performance.time_s[-1] * RATE_HZ + 1e-3) + 1) / RATE_HZ
         for hand in HANDS:

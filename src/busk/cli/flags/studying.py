@@ -57,7 +57,12 @@ def add_model(command: ArgumentParser) -> None:
 
 def add_analyze(command: ArgumentParser) -> None:
     add = command.add_argument
-    add("paths", nargs="+", metavar="PATH", help="captures (C3D, TRC, CSV), takes (.glb), or folders of them")
+    add(
+        "paths",
+        nargs="+",
+        metavar="PATH",
+        help="captures (C3D, TRC, CSV), takes (.take, .glb), or folders of them",
+    )
     add_outputs(command, ".csv, .json, .html, .png, .svg or .strokes; may repeat (default: print a summary)")
     add(
         "--plot",
