@@ -19,6 +19,7 @@ from busk.api.models.command import run_model
 from busk.body.figures.load import load_own_figure
 from busk.compose.load import load_network
 from busk.live.osc import codec
+from busk.live.take_writer import Recorder
 from busk.network.expression import named
 from busk.network.parsing import parse_expression
 from busk.scene.layout import lay_out
@@ -117,16 +118,22 @@ def _play_figure(path):
 
 
 def _serve(path):
-    """With no socket, and on a simulated clock."""
-    patch = Patch(folders=[path.parent])
-    with closing(patch.session) as session:
+    """With no socket, and on a simulated clock. What it records must replay exactly."""
+    (kept := path.with_name("out.take")).unlink(missing_ok=True)
+    recorder = Recorder(kept)
+    patch = Patch(folders=[path.parent], witnesses=[recorder.witness])
+    with closing(recorder), closing(patch.session) as session:
         session.inbox.put([path.read_bytes()])
         patch.run(0.1)
+        recorder.flush(session.stage)
     assert not session.complaints.counts["faults"], [
         x for x in patch.heard("/error") if "report this" in x[1]
     ]
     works = session.stage.loop.works
     assert np.isfinite(works.mix).all() and np.isfinite(works.journal["force_n"]).all()
+    take = busk.play(kept)
+    assert take.report["replayed_exactly"], take.report["remarks"]
+    _save(take, path, "json glb")
 
 
 def _take(path):

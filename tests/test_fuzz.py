@@ -4,6 +4,7 @@ from functools import reduce
 from operator import getitem
 from random import Random
 
+import msgspec
 import numpy as np
 import pytest
 from fuzzing import FORMATS, STORED
@@ -13,7 +14,8 @@ from sheet_music import line, note, sheet
 import busk
 from busk.api.stored.packing import pack, unpack
 from busk.compose.load import load_network
-from busk.live.take_format import SIGNATURE, TakeFile, framed
+from busk.engine.live.edits import Cursor, LiveNote, PlayNotes
+from busk.live.take_format import SIGNATURE, TakeFile, chunk_bytes, framed
 from busk.score.read import read_score
 
 
@@ -94,3 +96,23 @@ def test_a_capture_whose_rate_cannot_be_right_says_so(tmp_path):
     (tmp_path / "a.csv").write_text("time,x,y,z\n0,0,0,1\n1e-320,0,0,2\n")
     with pytest.raises(busk.BuskError, match="Give the times in seconds"):
         busk.load_capture(tmp_path / "a.csv")
+
+
+@pytest.mark.parametrize(
+    ("edit", "why"),
+    [
+        (Cursor(color=(0, 0, np.nan)), "it holds the number nan"),
+        (PlayNotes(name="a", from_tick=0, notes=(LiveNote(2**60, 60, 90),)), "far in the future"),
+        (PlayNotes(name="a", from_tick=0, notes=(LiveNote(300, 60, -5),)), "a velocity is not"),
+    ],
+)
+@pytest.mark.filterwarnings("error")
+def test_a_live_take_with_wild_numbers_is_played_with_a_remark(tmp_path, edit, why):
+    take = TakeFile(STORED / "live.take")
+    stretch, batch = next(take.stretches()), msgspec.Raw(msgspec.msgpack.encode([edit]))
+    nans = {key: b"\xff" * len(getattr(stretch, key)) for key in ("mix", "felt")}
+    stretch = msgspec.structs.replace(stretch, batches=[(0, batch)], **nans)
+    (tmp_path / "a.take").write_bytes(SIGNATURE + chunk_bytes(take.opening) + chunk_bytes(stretch))
+    played = busk.play(tmp_path / "a.take")
+    assert why in played.report["remarks"][-1] and not played.audio.any()
+    played.save(tmp_path / "a.json")

@@ -14,15 +14,14 @@ from busk.api.opening.request import Request
 from busk.core.errors import BuskError
 from busk.core.units import TICK_RATE_HZ, TICK_S, TICK_SAMPLES, Array
 from busk.core.version import __version__
-from busk.engine.live.edits import Edit
+from busk.engine.live.kernels.records import N_QUEUED
 from busk.engine.recording import LiveRun, Recording
 from busk.export.report import REPORT_VERSION, count_statuses
 from busk.live.history import FRAME_TICKS, History
 from busk.live.stage import Stage
-from busk.live.take_format import Stretch, TakeFile, Touch
+from busk.live.take_format import Stretch, TakeFile, Touch, read_edits
 from busk.score.score import LONGEST_S
 
-_EDITS = msgspec.msgpack.Decoder(list[Edit])
 _MOST_TOUCHES_LISTED = 100_000
 
 
@@ -37,10 +36,12 @@ class _Replay:
         loop, (inputs, mix, felt) = self._stage.loop, stretch.arrays()
         first, batches = loop.tick, deque(stretch.batches)
         while (tick := loop.tick) < first + len(inputs):
-            while batches and batches[0][0] <= tick:
+            n_most = loop.n_batches + N_QUEUED - 1
+            while batches and batches[0][0] <= tick and loop.n_batches < n_most:
                 self._apply(batches.popleft()[1], tick)
             to_frame = (self._ticks.start - tick - 1) % FRAME_TICKS + 1
-            stop = min(first + len(inputs), tick + to_frame, batches[0][0] if batches else tick + to_frame)
+            next_batch = max(batches[0][0], tick + 1) if batches else tick + to_frame
+            stop = min(first + len(inputs), tick + to_frame, next_batch)
             loop.follow(inputs[tick - first : stop - first].copy())
             own = slice(tick - first, stop - first)
             is_same = np.array_equal(loop.since(loop.works.mix, tick), mix.reshape(-1, TICK_SAMPLES, 2)[own])
@@ -56,10 +57,10 @@ class _Replay:
 
     def _apply(self, packed: msgspec.Raw, tick: int) -> None:
         try:
-            for _, error in self._stage.apply(*_EDITS.decode(packed)):
+            for _, error in self._stage.apply(*read_edits(packed, tick)):
                 self._part(tick, str(error))
-        except msgspec.DecodeError as error:
-            self._part(tick, f"An edit is not one that this busk knows ({error}).")
+        except BuskError as error:
+            self._part(tick, str(error))
 
     def _part(self, tick: int, why: str) -> None:
         if self.parted_at is None:

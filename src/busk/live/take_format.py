@@ -16,7 +16,8 @@ import numpy as np
 from msgspec import Raw, Struct
 
 from busk.core.errors import BuskError
-from busk.core.units import TICK_SAMPLES, Array, Vector
+from busk.core.units import TICK_RATE_HZ, TICK_SAMPLES, Array, Vector
+from busk.engine.live.edits import Edit, PlayNotes
 from busk.engine.live.kernels.records import INPUT
 
 SIGNATURE = b"\x89busk take\r\n"
@@ -25,6 +26,8 @@ MOST_CHUNK_BYTES = 2**29
 FELT = np.dtype([("position_m", "<f4", 3), ("force_n", "<f4", 3), ("torque_n_m", "<f4", 3)])
 _FRAME = struct.Struct("<II")
 _DAMAGE = msgspec.DecodeError, ValueError, RecursionError
+_EDITS = msgspec.msgpack.Decoder(list[Edit])
+_WILDEST_SETTING, _WILDEST_SAMPLE, _FURTHEST_NOTE_TICKS = 1e30, 1e15, 10 * TICK_RATE_HZ
 
 
 class Opening(Struct, frozen=True, kw_only=True):
@@ -56,8 +59,35 @@ class Stretch(Struct, frozen=True, kw_only=True):
 
     def arrays(self) -> tuple[Array, Array, Array]:
         inputs = np.frombuffer(self.inputs, INPUT)
-        mix = np.frombuffer(self.mix, "<f4").reshape(len(inputs) * TICK_SAMPLES, 2)
-        return inputs, mix, np.frombuffer(self.felt, FELT).reshape(len(inputs))
+        mix = _tamed(self.mix).reshape(len(inputs) * TICK_SAMPLES, 2)
+        return inputs, mix, _tamed(self.felt).view(FELT).reshape(len(inputs))
+
+
+def read_edits(batch: Raw, tick: int) -> list[Edit]:
+    try:
+        edits = _EDITS.decode(batch)
+        _check_numbers(edits)
+        for edit in (edit for edit in edits if isinstance(edit, PlayNotes)):
+            if max(edit.from_tick, *(note.tick for note in edit.notes), 0) > tick + _FURTHEST_NOTE_TICKS:
+                raise ValueError("its notes are far in the future")
+            if not all(0 <= note.velocity <= 127 for note in edit.notes):
+                raise ValueError("a velocity is not from 0 to 127")
+    except _DAMAGE as error:
+        raise BuskError(f"An edit is not one that this busk knows ({error}).") from None
+    return edits
+
+
+def _check_numbers(value: object) -> None:
+    if isinstance(value, Struct | list | tuple):
+        for each in msgspec.structs.astuple(value) if isinstance(value, Struct) else value:
+            _check_numbers(each)
+    elif isinstance(value, float) and not abs(value) < _WILDEST_SETTING:
+        raise ValueError(f"it holds the number {value:g}")
+
+
+def _tamed(data: bytes) -> Array:
+    """A run that blew up is still worth hearing, so it is not refused."""
+    return np.asarray(np.nan_to_num(np.frombuffer(data, "<f4")).clip(-_WILDEST_SAMPLE, _WILDEST_SAMPLE))
 
 
 def chunk_bytes(chunk: Opening | Stretch) -> bytes:
@@ -91,6 +121,7 @@ class TakeFile:
             try:
                 stretch = msgspec.msgpack.decode(data, type=Stretch)
                 stretch.arrays()
+                _check_numbers(stretch.touches)
             except _DAMAGE as error:
                 raise BuskError(
                     f"{self.path}, chunk {number}: busk did not write this ({error}). Record it again."

@@ -28,6 +28,7 @@ class Solids:
     def __init__(self, bus: Bus, channels: Channels) -> None:
         self.put: dict[int, PutSolid] = {}  # by slot
         self.motions = np.zeros(MOST_SOLIDS, MOTION)  # as last stepped
+        self.motions["rotation"][:, 3] = 1
         self.cursor, self.grab = Cursor(), Grab(slot=-1)
         self._bus, self._touch = bus, Touch(bus)
         self._voices = Voices(bus, self._touch.world, partial(channels.take, "/solids"), _compile_model)

@@ -80,7 +80,7 @@ def _instrument_outline_m(seen: SeenInstrument, first: Node) -> Array:
 
 
 def _cursor_node(sights: Sights) -> Node:
-    profile_m = sights.cursor.radius_m * circle(np.linspace(-np.pi / 2, np.pi / 2, 9))[:, :2]
+    profile_m = max(sights.cursor.radius_m, 1e-4) * circle(np.linspace(-np.pi / 2, np.pi / 2, 9))[:, :2]
     node, is_seen = (
         Node(
             "cursor",
