@@ -15,12 +15,12 @@ import os
 import sys
 import tempfile
 import time
-from contextlib import chdir
+from contextlib import chdir, contextmanager
 from pathlib import Path
 from statistics import median
 
 GROWTH, MOST_RATIO = 10, 15
-_LEAST_MB = 1.0  # the kernel counts pages in batches, so a smaller peak is taken to be this
+_LEAST_MB = 2.0  # a smaller rise is not measured well, and is taken to be this
 _ENOUGH_S, _MOST_RUNS = 0.4, 5  # a quick stage is run again, and the median counts
 _MOST_TRIES = 2  # other work on the machine can slow one size and not the other
 # Python's own allocator would hide a small stage in the memory that it keeps from earlier ones.
@@ -31,14 +31,27 @@ def peak_mb():
     return int(Path("/proc/self/status").read_bytes().partition(b"VmHWM:")[2].split()[0]) / 1024
 
 
-def cost_once(stage):
+@contextmanager
+def no_spare_memory():
+    """Free pages go back to the system, and the holes in the others are filled."""
     gc.collect()
-    gc.freeze()  # or each collection would also go through the other cases' inputs
+    gc.disable()
     ctypes.CDLL(None).malloc_trim(0)
     Path("/proc/self/clear_refs").write_bytes(b"5")  # which brings the peak down to the present
-    before_mb, began_s = peak_mb(), time.process_time()
-    stage()
-    return time.process_time() - began_s, peak_mb() - before_mb
+    full_mb, filling = peak_mb() + _LEAST_MB, ()
+    while peak_mb() < full_mb:
+        for _ in range(2000):
+            filling = (filling,)
+    gc.freeze()  # or each collection would also go through the other cases' inputs
+    gc.enable()
+    yield
+
+
+def cost_once(stage):
+    with no_spare_memory():
+        before_mb, began_s = peak_mb(), time.process_time()
+        stage()
+        return time.process_time() - began_s, peak_mb() - before_mb
 
 
 def cost(stage):

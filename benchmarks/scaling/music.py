@@ -10,6 +10,8 @@ _PHRASE_BARS, _PLAYED_BARS = 15, 11  # the rest of each phrase is long enough fo
 
 def _onsets(seconds, step):
     ticks = range(0, round(seconds * BAR / 2), step)
+    if seconds % (2 * _PHRASE_BARS):  # a part of a phrase would not have its share of the notes
+        return ticks
     return [tick for tick in ticks if (tick // BAR + _PHRASE_BARS - 7) % _PHRASE_BARS < _PLAYED_BARS]
 
 

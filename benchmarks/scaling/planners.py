@@ -136,7 +136,7 @@ CASES = {
     "casting a band, by parts": Case(6, "parts", partial(casting, 30)),
     "entrances": Case(1, "player", entering),
     "finding the mallets": Case(CAPTURE_S, "s", partial(finding, n_markers=10)),
-    "finding the mallets, by markers": Case(20, "markers", partial(finding, 10)),
+    "finding the mallets, by markers": Case(10, "markers", partial(finding, 20)),
     "cutting a capture into strokes": Case(
         CAPTURE_S, "s", lambda s: partial(busk.analyze, played.capture(s))
     ),

@@ -6,8 +6,7 @@ import busk
 from benchmarks.scaling import motions, music, scores
 from benchmarks.scaling.case import saved
 
-_RING_S = 2.5  # which a take adds after its last note
-SCORE_S, KIT_S, SLOW_S, CAPTURE_S = 180, 20, 10, 30  # the usual sizes; takes are short, to save time
+SCORE_S, KIT_S, SLOW_S, CAPTURE_S = 180, 16, 10, 30  # the usual sizes; takes are short, to save time
 
 
 def source(scene, seconds):
@@ -26,7 +25,7 @@ def plan(kind, seconds):
 
 @cache
 def take(scene, seconds):
-    return busk.play(source(scene, seconds - _RING_S), on=scene, lead_in_s=0, stems=scene == "kit")
+    return busk.play(source(scene, seconds), on=scene, lead_in_s=0, stems=scene == "kit")
 
 
 def capture(seconds, n_markers=2):

@@ -39,7 +39,7 @@ def capture_case(suffix, write):
 
 
 def wide_capture_case(suffix, write):
-    return file_case(20, "markers", suffix, lambda n: write(motions.markers_m(10, n)), busk.load_capture)
+    return file_case(10, "markers", suffix, lambda n: write(motions.markers_m(20, n)), busk.load_capture)
 
 
 def path(seconds):
