@@ -13,6 +13,7 @@ import soundfile
 from midi_files import hits, midi_file
 
 from busk.api import making
+from busk.api.outputs import PLAN_FORMATS, TAKE_FORMATS
 from busk.cli import main
 
 GROOVE = midi_file(hits(36, 42, 38, 42))
@@ -223,3 +224,8 @@ def test_help_loads_no_numerical_library():
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "argparse" in imported and not imported & {"numpy", "numba", "mujoco", "msgspec"}
     assert all(name in done.stdout for name in ("play", "plan", "list", "doctor"))
+
+
+@pytest.mark.parametrize(("command", "formats"), [("plan", PLAN_FORMATS), ("play", TAKE_FORMATS)])
+def test_help_names_every_format_that_is_written(busk, command, formats):
+    assert set(formats) <= set(busk(command, "--help")[1].replace(",", " ").replace(";", " ").split())

@@ -45,7 +45,7 @@ class Meter:
     def _compiling(self) -> None:
         if not self._has_warned:
             self._has_warned = True
-            print("Compiling the simulation for this machine. Later runs skip this.", file=sys.stderr)
+            print("Compiling for this machine. Later runs skip this.", file=sys.stderr)
         self.show("Compiling")
 
 

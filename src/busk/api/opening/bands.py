@@ -25,7 +25,6 @@ def with_players(scene: Scene, score: Score) -> tuple[Scene, list[str]]:
     whole = cast(scene, score)
     whole = parse_scene(scene_toml(whole), scene.name, scene.deferred, is_cast=True)
     n_players = len(whole.players)
-    heading = (
-        f"Cast {n_players} player{'s' * (n_players > 1)}. To choose others: busk plan SOURCE -o band.toml"
-    )
+    cure = f"edit {scene.name}" if scene.casting else "busk plan SOURCE -o band.toml"
+    heading = f"Cast {n_players} player{'s' * (n_players > 1)}. To choose others: {cure}"
     return whole, [*stray_lines(scene, score), heading, *casting_lines(whole)]

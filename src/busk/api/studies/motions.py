@@ -50,14 +50,15 @@ def files_in(sources: Sequence[Source]) -> list[Source]:
 
 def _below(folder: Path) -> Iterator[Path]:
     for path in sorted(folder.rglob("*")):
-        if path.is_file() and not any(part.startswith(".") for part in path.relative_to(folder).parts):
-            extension = path.suffix.lower()
-            if (
-                (extension == ".take" and not path.with_suffix(".glb").exists())
-                or extension in _SURE
-                or (extension in _TEXT and is_capture(_opening(path), or_path=True))
-            ):  # or it would count twice
-                yield path
+        is_hidden = any(part.startswith(".") for part in path.relative_to(folder).parts)
+        if path.is_file() and not is_hidden and _is_motion(path):
+            yield path
+
+
+def _is_motion(path: Path) -> bool:
+    if (extension := path.suffix.lower()) == ".take":
+        return not path.with_suffix(".glb").exists()  # or it would count twice
+    return extension in _SURE or (extension in _TEXT and is_capture(_opening(path), or_path=True))
 
 
 def _opening(path: Path) -> bytes:

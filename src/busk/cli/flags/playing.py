@@ -5,7 +5,8 @@ from argparse import ArgumentParser
 from busk.cli.flags import values
 from busk.cli.flags.shared import add_capture, add_outputs, add_request, add_settings
 
-_SOURCE = "a score, a drum tab, a GrooveScribe link in quotes, or a capture"
+_SOURCE = "MIDI, MusicXML, a note table, a drum tab, a Hydrogen file, a GrooveScribe link, a capture"
+_PLAN_OUTPUTS = ".csv, .json, .mid, .musicxml, .svg, .pattern, .url or .toml"
 _SCENE = "a bundled scene, or a scene file (default: kit)"
 
 
@@ -15,12 +16,12 @@ def add_play(command: ArgumentParser) -> None:
         "source",
         nargs="?",
         metavar="SOURCE",
-        help="a MIDI file, a note table, a capture or a hand's path (default: an example)",
+        help=f"{_SOURCE}, a hand's path or a .take (default: an example)",
     )
     add_outputs(
         command,
-        ".html, .wav, .flac, .mp4, .png, .glb, .bvh, .blender.py, .mid, .musicxml, .csv, .joints.csv, .json "
-        "or .take; may repeat (default: .html, .wav, .glb)",
+        ".html, .wav, .flac, .mp4, .png, .glb, .bvh, .blender.py, .joints.csv, .take, .mind, "
+        f"{_PLAN_OUTPUTS}; may repeat (default: .html, .wav, .glb)",
     )
     add(
         "--stems",
@@ -112,7 +113,7 @@ def _playing(command: ArgumentParser) -> None:
 
 def add_plan(command: ArgumentParser) -> None:
     command.add_argument("source", metavar="SOURCE", help=_SOURCE)
-    add_outputs(command, ".csv or .json; may repeat (default: print a table)")
+    add_outputs(command, f"{_PLAN_OUTPUTS}; may repeat (default: print a table)")
     add_request(command)
     command.add_argument(
         "--alternatives",

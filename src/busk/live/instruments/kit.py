@@ -58,7 +58,7 @@ class LiveKit(Seated):
         places_m = self._island.pickups_m
         x_m, y_m, z_m = center_m = (places_m.min(axis=0) + places_m.max(axis=0)) / 2
         radius_m = float(np.linalg.norm(places_m - center_m, axis=1).max()) + 0.3
-        hint = "Click a drum or a cymbal to strike it."
+        hint = "Click it to strike it." if len(places_m) == 1 else "Click any piece to strike it."
         self.reach = Reach((x_m, y_m, z_m), radius_m, "surface", 0.06, -0.04, hint, stroke_s=0.04)
 
     def _first_settings(self) -> dict[str, float]:
