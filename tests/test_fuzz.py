@@ -52,14 +52,20 @@ def test_a_size_that_overflows_or_vanishes_is_refused(tmp_path, name, text, mess
         load_network(tmp_path / name)
 
 
-@pytest.mark.parametrize("place", [("audio",), ("performances", 0, "angle_rad")])
-def test_a_take_with_numbers_that_are_not_finite_is_refused(tmp_path, place):
-    opening, head, span = map(unpack, TakeFile(STORED / "drummer.take")._chunks())
-    reduce(getitem, place, span)[3] = np.nan
-    (tmp_path / "a.take").write_bytes(
-        SIGNATURE + b"".join(framed(pack(each)) for each in (opening, head, span))
-    )
-    with pytest.raises(busk.BuskError, match="not finite"):
+@pytest.mark.parametrize(
+    ("place", "value", "message"),
+    [
+        ((2, "audio"), np.nan, "not finite"),
+        ((2, "performances", 0, "angle_rad"), np.nan, "not finite"),
+        ((1, "skeletons", 0, "parents"), -1, "its bones are not"),
+        ((1, "skeletons", 0, "names"), "tail", "its bones are not"),
+    ],
+)
+def test_a_take_with_a_value_that_busk_cannot_have_written_is_refused(tmp_path, place, value, message):
+    chunks = list(map(unpack, TakeFile(STORED / "drummer.take")._chunks()))
+    reduce(getitem, place, chunks)[3] = value
+    (tmp_path / "a.take").write_bytes(SIGNATURE + b"".join(framed(pack(each)) for each in chunks))
+    with pytest.raises(busk.BuskError, match=message):
         busk.play(tmp_path / "a.take")
 
 

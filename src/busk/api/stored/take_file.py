@@ -132,7 +132,7 @@ def _spans(file: TakeFile, head: Head, scene: Scene) -> Iterator[Recording]:
             performances=[
                 Performance(
                     station=station,
-                    skeleton=skeleton.completed(station.physique.skeleton),
+                    skeleton=_completed(skeleton, station.physique.skeleton),
                     **_typed(values, Performance),
                 )
                 for station, skeleton, values in players
@@ -140,6 +140,14 @@ def _spans(file: TakeFile, head: Head, scene: Scene) -> Iterator[Recording]:
         )
     if not n_samples:
         raise BuskError(f"{file.path}: the take was cut short before any sound. Play it again.")
+
+
+def _completed(stored: Skeleton, ours: Skeleton) -> Skeleton:
+    whole, n = stored.completed(ours), len(ours.names)
+    is_alike = whole.names[:n] == ours.names and np.array_equal(whole.parents[:n], ours.parents)
+    if not (is_alike and len(whole.names) == len(whole.parents) == len(whole.joints_m)):
+        raise ValueError("its bones are not those of busk's figure")
+    return whole
 
 
 def _is_finite(tree: object) -> bool:
