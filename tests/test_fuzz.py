@@ -16,6 +16,7 @@ from busk.api.stored.packing import pack, unpack
 from busk.compose.load import load_network
 from busk.engine.live.edits import Cursor, LiveNote, PlayNotes
 from busk.live.take_format import SIGNATURE, TakeFile, chunk_bytes, framed
+from busk.network.stability import check_stability
 from busk.score.read import read_score
 
 
@@ -43,6 +44,12 @@ def test_a_damaged_file_gives_a_result_or_a_busk_error(name, tmp_path):
             "busk model 1\nstiff_string s length_m=1 diameter_m=1e-300 pitch_hz=99",
             "weighs nothing",
         ),
+        (
+            "a.model",
+            "busk model 1\nmass m mass_kg=1\npickup out m gain=1e308",
+            "gain=1e.308, which is too large",
+        ),
+        ("a.model", "busk model 1\nmass m mass_kg=1\nwall w m stiffness=1 normal=1e-300", "not all 0"),
     ],
 )
 @pytest.mark.filterwarnings("error")
@@ -122,3 +129,11 @@ def test_a_live_take_with_wild_numbers_is_played_with_a_remark(tmp_path, edit, w
     played = busk.play(tmp_path / "a.take")
     assert why in played.report["remarks"][-1] and not played.audio.any()
     played.save(tmp_path / "a.json")
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_contact_far_too_stiff_for_its_mass_is_refused(tmp_path):
+    text = "busk model 1\nmass m mass_kg=1e-300\nground g\ncontact c m g stiffness_n_per_m=1\npickup out m"
+    (tmp_path / "a.model").write_text(text)
+    with pytest.raises(busk.BuskError, match="too great for the masses"):
+        check_stability(load_network(tmp_path / "a.model"))

@@ -18,6 +18,8 @@ from busk.network.expression import Expression, Value, apply, named, names_in, s
 from busk.network.network import Limit, Network, Origin
 from busk.network.parsing import likeliest
 
+_LARGEST = 1e30  # beyond every real use, and products of a few such do not overflow
+
 
 def flatten(
     script: Script, rate_hz: float | None = None, overrides: Mapping[str, Any] | None = None
@@ -102,6 +104,8 @@ class _Scope:
             raise BuskError(
                 f"{origin} has {key}={now:g}. It must be {rule.bound if isfinite(now) else 'finite'}."
             )
+        if abs(now) > _LARGEST:
+            raise BuskError(f"{origin} has {key}={now:g}, which is too large to work with. Check its units.")
         if isinstance(value, Expression) and rule.bound != "any":
             self.flat.keep_true(apply("<=", rule.least, value), Limit(origin, key, value, rule.bound))
         return value

@@ -33,6 +33,7 @@ def check_stability(
     plain = inventory.linear(known, numbers)
     _check_links(inventory, plain)
     near = inventory.with_laws(plain, numbers)
+    _check_links(inventory, near)
     remarks = _check_signs(inventory, known, numbers, plain)
     if _is_unstable(near):
         doctor = Doctor(inventory, known, contacts=False)
@@ -40,6 +41,7 @@ def check_stability(
             raise BuskError(doctor.diagnose("makes the model unstable", change))
         return [*remarks, doctor.diagnose("makes the model chatter in small motions", change)]
     shut = inventory.with_contacts(near, numbers)
+    _check_links(inventory, shut)
     if shut is not near and _is_unstable(shut):
         doctor = Doctor(inventory, known, contacts=True)
         remarks.append(doctor.diagnose("may make the model unstable while its contacts are closed", change))

@@ -34,7 +34,7 @@ def wall(
     """A Hertz contact with a plane, on the side of its normal. By default it is a floor."""
     sites = sites_of(point, origin)
     count = len(sites[0].points)
-    if max(len(position_m), len(normal)) > count or not any(flat.now(each) for each in normal):
+    if max(len(position_m), len(normal)) > count or not any(abs(flat.now(each)) > 1e-30 for each in normal):
         raise BuskError(
             f"{origin} needs a position and a normal of {count} values each, the normal not all 0."
         )
