@@ -6,10 +6,11 @@ import numpy as np
 import pytest
 from scipy import special
 
+from busk.core.nature import AIR_KG_M3, SOUND_M_S
 from busk.instruments import voicing
 from busk.physics.bessel import LARGEST, bessel, bessel_zeros
 from busk.physics.membrane import N_ORDERS, Heads, head_modes
-from busk.physics.modes import AIR_KG_M3, RADII, SOUND_M_S
+from busk.physics.modes import RADII
 from busk.physics.plate import Plate, plate_modes
 
 

@@ -4,11 +4,11 @@ import numpy as np
 
 from busk.core.errors import BuskError
 from busk.core.gltf_file import DAMAGE, GltfFile
+from busk.core.nesting import DEEPEST
 from busk.core.pose import NO_TURN, Pose, unit
 from busk.core.units import Array
 
 _LONGEST_S = 4 * 3600
-_DEEPEST = 100
 
 
 def is_glb(data: bytes) -> bool:
@@ -53,7 +53,7 @@ class _Animation:
         return np.column_stack([x, -z, y])
 
     def _pose(self, node: int, depth: int) -> Pose:
-        if depth > _DEEPEST:
+        if depth > DEEPEST:
             raise ValueError(depth)
         if node not in self._poses:
             rotation = unit(self._channel(node, "rotation", NO_TURN))

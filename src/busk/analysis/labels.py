@@ -12,6 +12,7 @@ from busk.analysis.strokes import Stroke
 from busk.capture.listing import FILE_WORDS, Row, best_entries, last_name, read_listing
 from busk.core.errors import BuskError, suggest
 from busk.core.text import caseless, printable
+from busk.core.words import first_few
 
 _HANDS = {"RH": "right", "LH": "left"}
 _MOST_NAMED = 8
@@ -90,8 +91,7 @@ def check_listed(
     families, passed = Counter(map(_family, missing)), set(missing)
     kept = [path for path in paths if path not in passed]
     is_meant = 1 not in families.values() and passed.isdisjoint(named)
-    names = ", ".join(map(str, missing[:_MOST_NAMED]))
-    names += f" and {len(missing) - _MOST_NAMED} more" * (len(missing) > _MOST_NAMED)
+    names = first_few(missing, _MOST_NAMED)
     fault = f"{' with '.join(map(str, labels.listings))} has no row for {names}"
     if missing and not (kept and is_meant and set(families).isdisjoint(map(_family, kept))):
         raise BuskError(

@@ -17,6 +17,7 @@ from busk.analysis.labels import column_named, values_of
 from busk.analysis.motion import Motion
 from busk.analysis.strokes import Stroke
 from busk.core.sheet import protect
+from busk.core.words import first_few
 
 VERSION = 1  # of the report and of the table of strokes
 TABLE_1 = (
@@ -132,10 +133,7 @@ class Study:
         for motion in self.motions:
             for remark in motion.remarks:
                 names[remark].append(motion.name)
-        return [
-            f"{own[0]}{f' and {len(own) - 1} more' if own[1:] else ''}: {remark}"
-            for remark, own in names.items()
-        ] + self.remarks
+        return [f"{first_few(own, 1)}: {remark}" for remark, own in names.items()] + self.remarks
 
     def _file(self, motion: Motion) -> dict[str, Any]:
         mallets = [

@@ -3,6 +3,7 @@
 from typing import Any
 
 from busk.core.text import printable
+from busk.core.words import plural
 
 _MOST_LINES = 8  # of each sort, for one player; the report has them all
 
@@ -28,7 +29,7 @@ def player_lines(player: dict[str, Any], title: str) -> list[str]:
     verdict = (
         f"{printable(title, most=1000)}: {'passes' if player['passes'] else 'fails'}. "
         f"{player['clear_share']:.2%} of {n_frames} frames are clear, "
-        f"with {n_faults or 'no'} fault{'s' * (n_faults != 1)} of a joint"
+        f"with {n_faults or 'no'} {plural('fault', n_faults)} of a joint"
     )
     return [verdict, *_first(overlaps), *_first(joints)]
 

@@ -17,6 +17,7 @@ from busk.core.path import Column
 from busk.core.pitch import pitch_name
 from busk.core.stringing import string_target
 from busk.core.units import LIMBS
+from busk.core.words import plural
 from busk.export.table import NoteRow
 from busk.playing.sticking.reach import Reach
 from busk.scene.layout import lay_out
@@ -40,7 +41,7 @@ def summarise(result: Plan, written: list[Path]) -> None:
     if "peak_force_n" in report:
         say(f"Played {report['duration_s']:g} s. The hand felt up to {report['peak_force_n']:.3g} N.")
     else:
-        say(f"{len(result.notes)} note{'s' * (len(result.notes) != 1)}: {counts}{extra}.")
+        say(f"{len(result.notes)} {plural('note', len(result.notes))}: {counts}{extra}.")
     if "tip_error" in report:
         say(f"The tip followed the capture to {report['tip_error']['rms_m'] * 1e3:.1f} mm RMS.")
     if written:

@@ -1,6 +1,11 @@
-"""The names of pitches."""
+"""The names of pitches, and their frequencies."""
 
 PITCH_CLASSES = ("C", "C#", "D", "Eb", "E", "F", "F#", "G", "Ab", "A", "Bb", "B")
+
+
+def hz_of(pitch: float, a4_hz: float = 440.0) -> float:
+    """In equal temperament."""
+    return float(a4_hz * 2 ** ((pitch - 69) / 12))
 
 
 def pitch_name(pitch: float) -> str:

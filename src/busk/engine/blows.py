@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from busk.core.decibels import gain_of
 from busk.core.units import LIMBS, SAMPLE_RATE_HZ, TICK_S, TICK_SAMPLES, Array
 from busk.engine.kernels.records import KitState
 from busk.instruments.timpani import Mallet, Timpano
@@ -79,7 +80,7 @@ class Blows:
 def _set_head(now: Record, values: dict[str, float]) -> None:
     now["mapped_tension"] = values.get("tension_scale", 1.0)
     now["mapped_damping_per_s"] = values.get("damping_per_s", 0.0)
-    now["mapped_gain"] = 10 ** (values.get("gain_db", 0.0) / 20)
+    now["mapped_gain"] = gain_of(values.get("gain_db", 0.0))
 
 
 def _lay_push(pushes: Array, tip: int, surface: int, shape: dict[str, float], impulse_n_s: float) -> None:

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from busk.core.decibels import gain_of
 from busk.core.errors import BuskError
 from busk.core.path import FORCE, HandPath, Signals
 from busk.core.spool import Spool
@@ -36,7 +37,7 @@ def follow(
     network = instrument.build({key: value.item() for key, value in path(np.zeros(1)).items()})
     look, frame_ticks, tick_samples = instrument.look(network), instrument.FRAME_TICKS, _tick_samples(network)
     sound, delay_ticks = _sounding(network, instrument.voice())
-    gain, mixer = 10 ** (instrument.gain_db / 20), Mixer(listener, np.zeros(3))
+    gain, mixer = gain_of(instrument.gain_db), Mixer(listener, np.zeros(3))
     film = Film(network, look, frame_ticks * TICK_S, n_ticks // frame_ticks + 1)
     frames = range(
         -math.ceil(instrument.SETTLE_S * TICK_RATE_HZ / frame_ticks),

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 import numpy as np
 from msgspec.structs import replace
 
+from busk.core.decibels import gain_of
 from busk.core.pose import X
 from busk.core.units import TICK_S, TICK_SAMPLES, Array
 from busk.engine.advance import BLOCK_TICKS, Island, Sounder, advance
@@ -44,7 +45,7 @@ class Recorder:
         self._desk, self._show = Desk(moved, radiators, has_stems=has_stems), show
         self._sources: list[Island | Sounder] = [*islands, *sounders]
         self._names = [island.station.name for island in islands] + [each.name for each in sounders]
-        gain = np.full((1, 1), 10 ** (listener.gain_db / 20) / FULL_SCALE_PA, np.float32)
+        gain = np.full((1, 1), gain_of(listener.gain_db) / FULL_SCALE_PA, np.float32)
         folds = [_fold(island, listener) for island in islands] + [
             (each.pickups_m, gain) for each in sounders
         ]
@@ -94,7 +95,7 @@ class Recorder:
 
 
 def _radiator(island: Island) -> Radiator:
-    gain = 10 ** (island.station.player.gain_db / 20)
+    gain = gain_of(island.station.player.gain_db)
     return Radiator(positions_m=island.pickups_m, stems=island.pickup_pieces, gain=gain)
 
 
@@ -103,7 +104,7 @@ def _fold(island: Island, listener: Listener) -> tuple[Array, Array]:
     pose, centre_m = island.station.pose, island.pickups_m.mean(axis=0)
     right = pose.point(X) - pose.position_m
     across_m = (island.pickups_m - centre_m) @ right
-    gain = _radiator(island).gain * 10 ** (listener.gain_db / 20) / FULL_SCALE_PA
+    gain = _radiator(island).gain * gain_of(listener.gain_db) / FULL_SCALE_PA
     if np.ptp(across_m) < _WIDE_M:
         return centre_m[None], np.full((len(across_m), 1), gain, np.float32)
     share = (across_m - across_m.min()) / np.ptp(across_m)

@@ -10,6 +10,7 @@ import numpy as np
 from busk.compose.elements import Form
 from busk.compose.kinds.laws import HERTZ
 from busk.compose.load import load_network
+from busk.core.decibels import gain_of
 from busk.core.errors import BuskError, suggest
 from busk.core.units import SAMPLE_RATE_HZ, TICK_SAMPLES, Array
 from busk.network.blame import watch
@@ -36,7 +37,7 @@ def as_guest(
     _add_seats(network, _struck_grid(network, part), radius_m, contact)
     simulation = Simulation(network)
     program, start = simulation.program, simulation.program.state.copy()
-    gain = 10 ** (gain_db / 20) * _TRIAL_PEAK_PA / _trial_peak(simulation, radius_m)
+    gain = gain_of(gain_db) * _TRIAL_PEAK_PA / _trial_peak(simulation, radius_m)
 
     def explain(state: Array, inputs: Array) -> str:
         program.state[:] = state

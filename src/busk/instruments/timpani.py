@@ -7,6 +7,7 @@ from typing import Annotated
 import numpy as np
 from msgspec import Meta
 
+from busk.core.pitch import hz_of
 from busk.core.techniques import SPOTS
 from busk.instruments import voicing
 from busk.instruments.drums import HEAD, HOOP, PALM_PER_S
@@ -92,7 +93,7 @@ class Timpano(Piece, frozen=True, kw_only=True, tag="timpano"):
             floor_per_s=self.loss_scale * voice.decay.floor_per_s,
             at_1khz_per_s=self.loss_scale * voice.decay.at_1khz_per_s,
         )
-        low_hz, high_hz = (440 * 2 ** ((pitch - 69) / 12) for pitch in self.pitch_range())
+        low_hz, high_hz = map(hz_of, self.pitch_range())
         modes, tuning = kettle_modes(kettle, replace(voice, decay=decay), (low_hz, high_hz), self.modes)
         area_m2, tension_n_per_m = np.pi * kettle.radius_m**2, tension_for(kettle, low_hz)
         parts.resonator(

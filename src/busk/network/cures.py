@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from busk.core.units import Array
+from busk.core.words import plural
 from busk.network.expression import Expression, Value, evaluate, names_in
 from busk.network.inventory import Inventory
 from busk.network.linear import Linear
@@ -123,7 +124,7 @@ class Doctor:
         else:
             better = f"{_rounded(number * share ** (1 / power), math.floor):g}{unit} or less"
         others = len({inventory.slot(each)[0][:2] for each in slots}) - 1
-        where = f", here and in the {others:,} other{'s' * (others > 1)} with that value" if others else ""
+        where = f", here and in the {others:,} {plural('other', others)} with that value" if others else ""
         return f"{as_written(inventory, slot, self._known)}, and {better} would do{where}."
 
     def _names_written(self, slot: int) -> list[str]:

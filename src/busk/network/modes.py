@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from busk.core.decibels import NEPERS_IN_60_DB
 from busk.core.units import Array
 from busk.network.eigen import MOST_DENSE, lowest_by_part
 from busk.network.expression import evaluate
@@ -40,7 +41,7 @@ class Modes:
     def t60_s(self) -> Array:
         """Infinite for a mode that does not die away."""
         with np.errstate(divide="ignore"):
-            return np.asarray(np.log(1000) / np.maximum(self.decay_per_s, 0))
+            return np.asarray(NEPERS_IN_60_DB / np.maximum(self.decay_per_s, 0))
 
     def shapes(self, network: Network, modes: Array) -> Array:
         """(n_points, len(modes)) in 1 / sqrt(kg); 0 for a `Place`."""

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from busk.core.errors import BuskError, suggest
 from busk.core.text import printable
+from busk.core.words import plural
 from busk.network.expression import OPERATORS, Expression, Value, apply, in_order
 
 MOST_NESTING = 100
@@ -149,7 +150,7 @@ class _Parser:
         self.expect(")", 'an operator, "," or ")"')
         arity, build, takes_more = self.functions[name]
         if len(operands) < arity or (len(operands) > arity and not takes_more):
-            wanted = f"{arity} or more values" if takes_more else f"{arity} value{'s' * (arity > 1)}"
+            wanted = f"{arity} or more values" if takes_more else f"{arity} {plural('value', arity)}"
             raise self.fault(f"{name} takes {wanted}, not {len(operands)}.")
         return build(*operands)
 

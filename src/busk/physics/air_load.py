@@ -12,9 +12,8 @@ from typing import NamedTuple
 import numpy as np
 
 from busk.core.units import Array
-from busk.physics.bessel import bessel_table, bessel_zeros
+from busk.physics.bessel import N_ORDERS, bessel_table, bessel_zeros
 
-N_ORDERS = 13  # those with a zero under `bessel.LARGEST`
 _EDGES = np.linspace(0, 48, 481)  # of the steps in u; what lies beyond is under 2% of any mode
 _MIDDLES = (_EDGES[1:] + _EDGES[:-1]) / 2
 _N_ANGLES, _N_INSIDE = 96, 9

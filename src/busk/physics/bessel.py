@@ -10,6 +10,7 @@ import numpy as np
 from busk.core.units import Array
 
 LARGEST = 18.0
+N_ORDERS = 13  # those with a zero under that
 _GRID = np.linspace(0, LARGEST, 1801)
 _N_ANGLES = 64  # orders above 64 - 18 are negligible, so none folds back
 

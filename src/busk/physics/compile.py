@@ -8,11 +8,11 @@ from itertools import permutations
 import numpy as np
 
 from busk.core.errors import BuskError
+from busk.core.nature import SOUND_M_S
 from busk.core.units import SAMPLE_RATE_HZ, TICK_SAMPLES, Array
 from busk.physics.kernels import tables
 from busk.physics.kernels.lanes import FOLDED
 from busk.physics.kernels.tables import LANES, SoundModel, SoundState
-from busk.physics.modes import SOUND_M_S
 from busk.physics.parts import Cascade, Guest, Parts, Rattle, Resonator, Surface, Tuning
 
 DECAY_RANGE_PER_S = (0.1, 2000.0)  # slower is lost in single precision; faster is over within a tick

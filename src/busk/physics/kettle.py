@@ -5,11 +5,12 @@ from functools import lru_cache
 
 import numpy as np
 
+from busk.core.nature import AIR_KG_M3, SOUND_M_S
 from busk.core.units import Array
 from busk.physics.air_load import air_load, shapes
 from busk.physics.bessel import LARGEST, bessel
 from busk.physics.membrane import HOOP_PULL
-from busk.physics.modes import AIR_KG_M3, RADII, SOUND_M_S, Decay, Modes, jittered, random_waves, unevenness
+from busk.physics.modes import RADII, Decay, Modes, jittered, random_waves, unevenness
 from busk.physics.parts import Tuning
 
 PRINCIPAL = 1  # of `shapes()`: the mode with one nodal diameter, which gives the pitch

@@ -4,12 +4,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from busk.core.nature import AIR_KG_M3, SOUND_M_S
 from busk.core.units import Array
-from busk.physics.bessel import LARGEST, bessel, bessel_zeros
+from busk.physics.bessel import LARGEST, N_ORDERS, bessel, bessel_zeros
 from busk.physics.kernels.tables import LANES
-from busk.physics.modes import AIR_KG_M3, RADII, SOUND_M_S, Decay, Modes, jittered, random_waves, unevenness
+from busk.physics.modes import RADII, Decay, Modes, jittered, random_waves, unevenness
 
-N_ORDERS = 13  # those with a zero under `bessel.LARGEST`
 LOWER_HEAD_ZERO = 9.0  # the air hardly drives the lower head's modes above this zero
 N_MODES = 10 * LANES
 TOP_HZ = 15_000.0

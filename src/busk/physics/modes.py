@@ -7,8 +7,6 @@ import numpy as np
 from busk.core.units import Array
 from busk.physics.kernels.tables import N_RADII
 
-AIR_KG_M3 = 1.2
-SOUND_M_S = 343.0
 TOP_HZ = 19_000.0  # no mode is kept above this
 RADII = np.linspace(0, 1, N_RADII)
 

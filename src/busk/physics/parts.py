@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal
 
+from busk.core.decibels import gain_of
 from busk.core.units import Array
 from busk.physics.modes import Modes
 
@@ -162,4 +163,4 @@ class Parts:
 
     def pickup(self, gain_db: float) -> None:
         """The piece's one channel: the sound of all its modes at 1 m, trimmed by `gain_db`."""
-        self.gain = 10 ** (gain_db / 20)
+        self.gain = gain_of(gain_db)

@@ -11,10 +11,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from busk.core.easing import ease
 from busk.core.units import TICK_S, Array
 from busk.playing.plan import Stroke
 from busk.playing.seat import outward
-from busk.playing.smoothing import ease, smooth, tallied
+from busk.playing.smoothing import smooth, tallied
 from busk.scene.station import Station
 
 STEP_S = 0.04

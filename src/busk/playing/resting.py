@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from busk.core.easing import ease
 from busk.core.units import Array
 from busk.playing.life import Occasion
 from busk.playing.plan import Stroke
-from busk.playing.smoothing import ease
 
 # Estimates.
 LONG_REST_S = 6.0

@@ -20,12 +20,6 @@ def widen(values: Array, n_steps: int) -> Array:
     return np.asarray(np.maximum(windows.max(axis=1), 0) + np.minimum(windows.min(axis=1), 0))
 
 
-def ease(share: Array) -> Array:
-    """From 0 to 1, leaving and arriving at rest."""
-    share = np.clip(share, 0, 1)
-    return np.asarray(share * share * (3 - 2 * share))
-
-
 def even_spline(time_s: Array, values: Array) -> Spline:
     """A smooth curve through even samples."""
     slopes = np.gradient(values, time_s[1] - time_s[0], axis=0)

@@ -5,6 +5,7 @@ import re
 from itertools import combinations, pairwise
 
 from busk.core.errors import BuskError, suggest
+from busk.core.nesting import DEEPEST
 from busk.core.text import printable
 from busk.instruments.percussion import Keyboard, Shaker
 from busk.instruments.piano import Piano
@@ -18,7 +19,6 @@ from busk.scene.fitting import own_figure
 from busk.scene.mapping import Mapper
 from busk.scene.scene import AnyPlayer, Pianist, Scene, Timpanist
 
-_DEEPEST = 100  # carriers under one piece
 _MOST_PIECES, MOST_PLAYERS, _MOST_HIT_POINTS = 200, 16, 32  # each piece is thousands of modes to simulate
 _LEAST_APART_M = 0.5  # between two thrones: a body's width
 # Animation tools rename nodes that have dots, spaces or slashes, and a dot would split a `--set` name.
@@ -141,8 +141,8 @@ def _check_owners(scene: Scene, name: str) -> None:
             raise _FaultError(
                 f'{chain[-1]}.on is "{carrier}", which makes a circle: {circle}. Stand one on the floor.'
             )
-        if len(chain) > _DEEPEST:
-            raise _FaultError(f"{name} is on a chain of over {_DEEPEST} carriers. Mount it nearer the floor.")
+        if len(chain) > DEEPEST:
+            raise _FaultError(f"{name} is on a chain of over {DEEPEST} carriers. Mount it nearer the floor.")
         chain.append(carrier)
 
 

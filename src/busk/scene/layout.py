@@ -6,6 +6,7 @@ import numpy as np
 
 from busk.body.physique import HEIGHT_M
 from busk.body.wardrobe import look_of
+from busk.core.gesture import azimuth_rad
 from busk.core.pose import Pose, X, Z, aimed, compose, turn
 from busk.core.units import Array
 from busk.instruments.percussion.bars import Keyboard
@@ -110,7 +111,7 @@ def _offset_m(scene: Scene, name: str) -> Array:
 
 
 def _facing(offset_m: Array) -> float:
-    return float(np.arctan2(-offset_m[0], offset_m[1]))
+    return float(azimuth_rad(offset_m))
 
 
 def _place(scene: Scene, name: str, player: AnyPlayer, seat: Pose, side: float) -> Placed:

@@ -4,6 +4,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from busk.core.errors import BuskError
+from busk.core.gesture import azimuth_rad
 from busk.core.pose import Pose, X, Y, Z, compose, turn
 from busk.core.units import Array
 from busk.instruments.looks import piano_case
@@ -111,8 +112,7 @@ def world_pose(things: Things, name: str, time_s: Array | float = 0.0) -> Pose:
 
 def heading_rad(pose: Pose) -> float:
     """Anticlockwise from +y."""
-    x, y, _ = pose.direction(Y)
-    return float(np.arctan2(-x, y))
+    return float(azimuth_rad(pose.direction(Y)))
 
 
 def on_the_ledge(things: Things, stand: str, name: str, slot: int) -> Pose:

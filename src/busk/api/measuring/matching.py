@@ -110,3 +110,7 @@ def _pair_up(strokes: list[Stroke], times_s: list[float]) -> dict[int, Stroke]:
         index, number, pairs = pairs
         owners[index] = strokes[number]
     return owners
+
+
+def why_missed(limb: str | None, target: str) -> str:
+    return f"{limb} did not touch {target} within {WINDOW_S * 1000:.0f} ms"

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 from busk.api.measuring.intonation import note_mistuning
-from busk.api.measuring.matching import WINDOW_S, Matches, miss_m
+from busk.api.measuring.matching import Matches, miss_m, why_missed
 from busk.api.planning.prepare import Prepared
 from busk.core.keyboard import key_name
 from busk.export.table import NoteRow, planned_rows
@@ -74,8 +74,7 @@ def _measured_rows(prepared: Prepared, matches: Matches, start_s: float) -> list
                 miss_m=miss_m(contact, target),
             )
         elif row.status == "played":
-            reason = f"{row.limb} did not touch {row.target} within {WINDOW_S * 1000:.0f} ms"
-            rows[index] = row._replace(status="missed", reason=reason)
+            rows[index] = row._replace(status="missed", reason=why_missed(row.limb, row.target))
         elif fate.merged_into is not None and fate.merged_into not in matches.notes:
             rows[index] = row._replace(status="missed", reason="the stroke that was to serve for it missed")
     return rows

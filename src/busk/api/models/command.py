@@ -21,10 +21,10 @@ from busk.network.expression import named
 from busk.network.law import FOLLOW
 from busk.network.network import Fixed, Gauge, Mass, Network, Pickup
 from busk.network.stability import check_stability
+from busk.score.score import LONGEST_S
 
 FORMATS = (".wav", ".flac", ".npy", ".json", ".png", ".html", ".glb")
 USUAL_SECONDS = 4.0
-_LONGEST_S = 3 * 3600.0
 _MOST_GAIN_DB = 400.0
 _SPOOL_BYTES = 2**27  # in memory; the rest of a run goes to a temporary file
 _SOUNDS = {".wav", ".flac"}
@@ -153,9 +153,9 @@ def _check_outputs(outputs: Sequence[Path], inputs: list[Path]) -> None:
 
 
 def _check_numbers(seconds: float | None, gain_db: float | None, modes_below_hz: float | None) -> None:
-    if seconds is not None and not 0 < seconds <= _LONGEST_S:
+    if seconds is not None and not 0 < seconds <= LONGEST_S:
         raise BuskError(
-            f"--seconds is {seconds:g}. Give more than 0, and at most {_LONGEST_S:g} (three hours)."
+            f"--seconds is {seconds:g}. Give more than 0, and at most {LONGEST_S:g} (three hours)."
         )
     if gain_db is not None and not abs(gain_db) <= _MOST_GAIN_DB:
         raise BuskError(f"--gain is {gain_db:g}. Give decibels from -{_MOST_GAIN_DB:g} to {_MOST_GAIN_DB:g}.")
@@ -168,7 +168,7 @@ def _length(network: Network, source: Path | None, n_given: int, seconds: float 
         return max(round((seconds or USUAL_SECONDS) * network.rate_hz), 1)
     if not n_given:
         raise BuskError(f"{source}: it has no samples. Give a longer input, or --seconds.")
-    if n_given > _LONGEST_S * network.rate_hz:
+    if n_given > LONGEST_S * network.rate_hz:
         raise BuskError(f"{source}: it lasts over the limit of three hours. Run a part of it with --seconds.")
     return n_given
 

@@ -11,8 +11,7 @@ from busk.core.units import Array
 from busk.network.network import Network
 from busk.network.parsing import likeliest
 from busk.network.simulation import MOST_VALUES
-
-MOST_SECONDS = 3 * 3600
+from busk.score.score import LONGEST_S
 
 
 def input_rows(network: Network, seconds: float | None, inputs: Any) -> Array:
@@ -23,13 +22,13 @@ def input_rows(network: Network, seconds: float | None, inputs: Any) -> Array:
     else:
         count = (
             round(seconds * network.rate_hz)
-            if isinstance(seconds, Real) and 0 <= seconds <= MOST_SECONDS
+            if isinstance(seconds, Real) and 0 <= seconds <= LONGEST_S
             else -1
         )
     if count < 0 and seconds is None:
         raise BuskError(f"{network.name}: no input says how long to run. Give seconds, as in run(seconds=2).")
     if count < 0:
-        raise BuskError(f"{network.name}: seconds is {seconds!r}. Give a number from 0 to {MOST_SECONDS:,}.")
+        raise BuskError(f"{network.name}: seconds is {seconds!r}. Give a number from 0 to {LONGEST_S:,.0f}.")
     if count * max(len(network.inputs), len(network.outputs)) > MOST_VALUES:
         raise BuskError(
             f"{network.name}: {count:,} samples are too many for one array. Use start and advance."

@@ -7,6 +7,7 @@ import numpy as np
 
 from busk.core.errors import BuskError
 from busk.core.units import Array
+from busk.core.words import plural
 from busk.network.network import Network
 
 _NPY, _ZIP = b"\x93NUMPY", b"PK"
@@ -79,12 +80,12 @@ def _checked(samples: Array, path: Path, network: Network) -> Array:
         return samples
     if not count:
         raise BuskError(f"{path}: the model has no inputs. Leave out --input, and give --seconds.")
-    has = f"{samples.shape[1]:,} column{'s' * (samples.shape[1] != 1)}" if samples.ndim == 2 else ""
+    has = f"{samples.shape[1]:,} {plural('column', samples.shape[1])}" if samples.ndim == 2 else ""
     is_turned = samples.ndim == 2 and len(samples) == count
     cure = "Transpose it, so that time runs down." if is_turned else "Give one column or channel for each."
     raise BuskError(
         f"{path}: it has {has or f'the shape {samples.shape}'}, but the model has {count} "
-        f"input{'s' * (count != 1)} ({input_names(network)}). {cure}"
+        f"{plural('input', count)} ({input_names(network)}). {cure}"
     )
 
 

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from busk.core.words import plural
 from busk.playing.band.casting import cast, casting_lines, stray_lines
 from busk.scene.load import parse_scene
 from busk.scene.save import scene_toml
@@ -26,5 +27,5 @@ def with_players(scene: Scene, score: Score) -> tuple[Scene, list[str]]:
     whole = parse_scene(scene_toml(whole), scene.name, scene.deferred, is_cast=True)
     n_players = len(whole.players)
     cure = f"edit {scene.name}" if scene.casting else "busk plan SOURCE -o band.toml"
-    heading = f"Cast {n_players} player{'s' * (n_players > 1)}. To choose others: {cure}"
+    heading = f"Cast {n_players} {plural('player', n_players)}. To choose others: {cure}"
     return whole, [*stray_lines(scene, score), heading, *casting_lines(whole)]

@@ -15,7 +15,7 @@ from busk.core.text import read_bytes
 from busk.core.units import HANDS, Limb
 from busk.instruments.timpani import Timpano
 from busk.playing.plan import Fate, Plan, Stroke
-from busk.playing.strokes.itinerary import LOUDEST_M_S, SOFTEST_M_S
+from busk.playing.strokes.itinerary import stick_velocity
 from busk.playing.timpani.library import Library, is_library, parse_library
 from busk.playing.timpani.recorded import blows, cut_shapes, excerpt, hands_of
 from busk.playing.timpani.replay import follow, idle, stage
@@ -99,7 +99,7 @@ def replay(
         Note(
             time_s=round(time_s, TIME_DECIMALS),
             pitch=pitch,
-            velocity=_velocity(m_s),
+            velocity=stick_velocity(m_s),
             map="pitched",
             limb=hand,
         )
@@ -114,7 +114,7 @@ def replay(
         time_s=0, limb="RF", target=fates[0].target, kind="preset", tuning=(pitch - low) / (high - low)
     )
     hits = [
-        Stroke(time_s=time_s / speed, limb=hand, target=targets[hand], velocity=_velocity(m_s), note=n)
+        Stroke(time_s=time_s / speed, limb=hand, target=targets[hand], velocity=stick_velocity(m_s), note=n)
         for n, (time_s, hand, m_s) in enumerate(played)
     ]
     plan = Plan(
@@ -136,9 +136,3 @@ def read_manner(player: Musician) -> Library:
     if not (shapes := cut_shapes(read_mallets(path, MalletChoice())[0])):
         raise BuskError(f"{path}: no whole stroke lies between two of its impacts. Give a longer capture.")
     return {"": shapes}
-
-
-def _velocity(speed_m_s: float) -> int:
-    """That with which a drummer would strike at this speed."""
-    share = max(speed_m_s - SOFTEST_M_S, 0.0) / (LOUDEST_M_S - SOFTEST_M_S)
-    return min(max(round(127 * share ** (1 / 1.6)), 1), 127)

@@ -5,13 +5,14 @@ from collections.abc import Iterator
 
 from busk.core.kinds import kind_of
 from busk.core.text import printable
+from busk.core.words import first_few
 from busk.playing.plan import Fate, Plan
 from busk.playing.sticking.footwork import feet_of
 from busk.playing.sticking.reasons import OUT_OF_REACH
 from busk.scene.station import Station
 from busk.score.score import PIANO_PROGRAMS, Note
 
-_ROWS_SHOWN = 3
+_MOST_SHOWN = 3
 
 
 def table_hints(plan: Plan, stations: list[Station]) -> list[str]:
@@ -29,7 +30,7 @@ def reach_hints(plan: Plan, stations: list[Station], scene: str) -> list[str]:
     if not pieces:
         return []
     return [
-        f"To bring what is out of reach within it, change {_first(list(pieces))}; "
+        f"To bring what is out of reach within it, change {first_few(list(pieces), _MOST_SHOWN)}; "
         f"`busk list {shlex.quote(scene)}` shows which limbs reach each target."
     ]
 
@@ -46,7 +47,7 @@ def accompanist_hints(plan: Plan, stations: list[Station]) -> list[str]:
             note.part for note, fate in _rows(plan) if fate.player == station.name and note.map == "pitched"
         )
         if pianos[0] in own and len(own) > 1:
-            others = _first([printable(part, most=40) for part in own if part != pianos[0]])
+            others = first_few([printable(part, most=40) for part in own if part != pianos[0]], _MOST_SHOWN)
             setting = shlex.quote(f"{station.name}.part={printable(pianos[0], most=200)}")
             hints.append(f"{station.name} also plays {others}; --set {setting} plays the piano's part alone.")
     return hints
@@ -54,11 +55,6 @@ def accompanist_hints(plan: Plan, stations: list[Station]) -> list[str]:
 
 def _rows(plan: Plan) -> Iterator[tuple[Note, Fate]]:
     return zip(plan.score.notes, plan.notes, strict=True)
-
-
-def _first(items: list[str]) -> str:
-    more = len(items) - _ROWS_SHOWN
-    return ", ".join(items[:_ROWS_SHOWN]) + (f" and {more} more" if more > 0 else "")
 
 
 def _differs(note: Note, written: str, real: str) -> str:
@@ -77,7 +73,7 @@ def _targets(plan: Plan) -> Iterator[str]:
         if note.target and fate.string is None and spot(note.target) != spot(fate.target)
     ]:
         yield (
-            f"{plan.score.name}: the target column is not obeyed: {_first(rows)}. "
+            f"{plan.score.name}: the target column is not obeyed: {first_few(rows, _MOST_SHOWN)}. "
             "To move a note, change its pitch or its stroke."
         )
 
@@ -91,7 +87,7 @@ def _players(plan: Plan) -> Iterator[str]:
         ]
     ):
         yield (
-            f"{plan.score.name}: the player column is not obeyed: {_first(rows)}. "
+            f"{plan.score.name}: the player column is not obeyed: {first_few(rows, _MOST_SHOWN)}. "
             "To hand a note over, write the player's name as its part."
         )
 
@@ -107,7 +103,7 @@ def _openings(plan: Plan) -> Iterator[str]:
     ]:
         yield (
             f"{plan.score.name}: the pitch says whether the hi-hat is open, and openness only how far: "
-            f"{_first(rows)}. The strokes open, half and closed overrule both."
+            f"{first_few(rows, _MOST_SHOWN)}. The strokes open, half and closed overrule both."
         )
 
 

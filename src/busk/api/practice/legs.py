@@ -11,7 +11,7 @@ from typing import Annotated, NamedTuple
 import msgspec
 from msgspec import Meta
 
-from busk.api.measuring.matching import WINDOW_S, Matches
+from busk.api.measuring.matching import WINDOW_S, Matches, why_missed
 from busk.api.performing.perform import start_performance
 from busk.api.practice.feed import Feed
 from busk.api.practice.passage import Passage, notes_between, plan_passage, without
@@ -123,8 +123,7 @@ class Runner:
                 contact_s = piece.clock.at(piece.plan.score.notes[index].time_s) + float(late_s)
                 outcomes.append(Outcome(index, "played", planned.reason, round(contact_s, 6)))
             elif fate.status == "played":
-                reason = f"{fate.limb} did not touch {fate.target} within {WINDOW_S * 1000:.0f} ms"
-                outcomes.append(Outcome(index, "missed", reason, None))
+                outcomes.append(Outcome(index, "missed", why_missed(fate.limb, fate.target), None))
             else:
                 why = "at this speed" if self._pace > 1 or not leg.loop_s else "as the loop comes round"
                 outcomes.append(Outcome(index, fate.status, f"{why}, {fate.reason}", None))

@@ -7,7 +7,8 @@ import numpy as np
 from scipy.interpolate import PchipInterpolator
 from scipy.ndimage import gaussian_filter1d, maximum_filter1d
 
-from busk.body.walking.posture import Body, Posture, ease
+from busk.body.walking.posture import Body, Posture
+from busk.core.easing import ease
 from busk.core.pose import NO_TURN, Pose, X, Y, Z, compose, rotate, turn
 from busk.core.units import FEET, HANDS, Array, Limb
 

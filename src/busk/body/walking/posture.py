@@ -23,12 +23,6 @@ _BONES = {"H": ("upperarm", "forearm", "hand"), "F": ("thigh", "shin", "foot")}
 _STRAIGHT_M = 0.004  # a joint that is this near the line points no clear way
 
 
-def ease(share: ArrayLike, start: float = 0.0, end: float = 1.0) -> Array:
-    """From 0 at `start` to 1 at `end`, at rest at both."""
-    x = np.clip((np.asarray(share) - start) / (end - start), 0, 1)
-    return np.asarray(x * x * (3 - 2 * x))
-
-
 def mixed(a: Array, b: Array, share: Array) -> Array:
     if a.shape[-1] != 4:
         return np.asarray(a + share[:, None] * (b - a))

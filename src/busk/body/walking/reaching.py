@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from busk.body.walking.gait import hanging, outward, upright
-from busk.body.walking.posture import Body, Posture, blend, ease, mixed
+from busk.body.walking.posture import Body, Posture, blend, mixed
+from busk.core.easing import ease
 from busk.core.pose import X, Y, Z, compose, invert, rotate, turn, unit
 from busk.core.units import FEET, HANDS, Array, Limb
 

@@ -13,11 +13,10 @@ from busk.compose.kinds.links import check_solvable, definition_of, timed
 from busk.compose.table import NotNegative, Positive, Table, Vector, statement
 from busk.compose.things import Acting, Assembly, Body, Group, Member, Site, Thing, sites_of
 from busk.core.errors import BuskError
+from busk.core.nature import GRAVITY_M_S2
 from busk.network.expression import Value, substitute
 from busk.network.law import FOLLOW, PUSH
 from busk.network.network import Driven, Figure, Fixed, Mass, Origin, Point
-
-GRAVITY_M_S2 = 9.81
 
 _FOLLOW = definition_of("hand", "position = goal\nposition[-1] = start", ("goal", "start"), timing="driver")
 _PUSH = definition_of("force", "a.force = force_n", ("force_n",), ports=("a",))

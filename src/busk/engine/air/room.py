@@ -4,8 +4,9 @@ from itertools import product
 
 import numpy as np
 
+from busk.core.nature import SOUND_M_S
 from busk.core.units import SAMPLE_RATE_HZ, Array
-from busk.engine.air.ways import SOUND_M_S, WIDTH
+from busk.engine.air.ways import WIDTH
 from busk.physics.compile import aligned_zeros
 from busk.physics.kernels.room import GUARD, MIXER, N_WALLS
 from busk.physics.kernels.tables import LANES

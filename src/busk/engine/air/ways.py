@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from busk.core.decibels import gain_of
+from busk.core.nature import SOUND_M_S
 from busk.core.pose import Pose, Z, turn
 from busk.core.units import SAMPLE_RATE_HZ, Array
 from busk.engine.air.kernels.carry import KNOT_SAMPLES, RING_SIZE, carry_block
@@ -11,7 +13,6 @@ FULL_SCALE_PA = 20.0  # at 1 m; set so that only loud strokes reach the limiter
 WIDTH = 0.75  # a piece straight to one side is panned this far, since the other ear hears it too
 NEAREST_M = 1.0  # nothing gets louder inside this distance, as with a pair of overhead microphones
 ROOM_SEND = 0.2  # the room is 14 dB under the direct sound at 1 m
-SOUND_M_S = 343.0
 
 
 def pans(listener: Listener, positions_m: Array) -> Array:
@@ -72,4 +73,4 @@ def _pans(listener: Listener, heads: Pose, positions_m: Array) -> Array:
     direct = np.sqrt(2) / np.maximum(distances_m, NEAREST_M)
     sends = np.full_like(angles, ROOM_SEND * listener.room)
     gains = np.stack([direct * np.cos(angles), direct * np.sin(angles), sends], axis=-1)
-    return np.asarray(gains * 10 ** (listener.gain_db / 20) / FULL_SCALE_PA)
+    return np.asarray(gains * gain_of(listener.gain_db) / FULL_SCALE_PA)

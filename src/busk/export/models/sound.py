@@ -9,6 +9,7 @@ from typing import cast
 
 import numpy as np
 
+from busk.core.decibels import gain_of
 from busk.core.errors import BuskError
 from busk.core.units import Array
 
@@ -83,7 +84,7 @@ class Sound:
                 f"{math.floor(-10 * peak_db) / 10:g} or less would do."
             )
         chosen_db = round(PEAK_DB - peak_db, 1) if gain_db is None else gain_db
-        self._gain = 10 ** (chosen_db / 20)
+        self._gain = gain_of(chosen_db)
         remarks = [f"The sound has a gain of {chosen_db:+g} dB, and peaks at {peak_db + chosen_db:.1f} dBFS."]
         faintest = int(np.where(self._peaks > 0, self._peaks, np.inf).argmin())
         if (below_db := peak_db - 20 * math.log10(self._peaks[faintest])) > _DROWNED_DB:

@@ -4,6 +4,7 @@ import zlib
 
 import numpy as np
 
+from busk.core.easing import ease
 from busk.core.keyboard import HEAD_X_M, LOWEST_PITCH
 from busk.core.pose import Pose, X, Y, Z, compose, turn, unit
 from busk.core.units import FEET, HANDS, Array, Limb
@@ -14,7 +15,6 @@ from busk.export.stage.pedals import board_pitch_rad
 from busk.playing.gaze import EYES, watched_m
 from busk.playing.life import BREATH_RAD
 from busk.playing.seat import UPRIGHT_STOOP_RAD
-from busk.playing.smoothing import ease
 
 TOLERANCE_RAD = 0.015
 SHOULDER_LAG = 0.6  # the share of the upper arm's roll that the skin at the shoulder does not follow

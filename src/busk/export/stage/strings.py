@@ -5,7 +5,8 @@ from functools import lru_cache
 import numpy as np
 
 from busk.body.string_arms import in_hand_m, string_rig, tool_axes, tool_point
-from busk.body.walking.posture import ease, mixed
+from busk.body.walking.posture import mixed
+from busk.core.easing import ease
 from busk.core.mesh import Mesh
 from busk.core.pose import Pose, X, Y, Z, aimed, compose, turn
 from busk.core.stringing import PIZZICATO, string_target

@@ -8,9 +8,10 @@ from typing import Annotated, Any, ClassVar
 import numpy as np
 from msgspec import Meta
 
-from busk.compose.kinds.masses import GRAVITY_M_S2
 from busk.compose.model import Model, network_of
+from busk.core.decibels import t60_of
 from busk.core.mesh import Material, Mesh
+from busk.core.nature import GRAVITY_M_S2
 from busk.core.path import POSITION, Column, Signals
 from busk.core.pose import Pose, X, Y, Z, compose, rotate, turn
 from busk.core.reach import Reach
@@ -170,7 +171,7 @@ class Balls(Handheld, frozen=True, kw_only=True, tag="balls"):
             body = model.bank(
                 f"{name}_body",
                 frequencies_hz=hz,
-                decays_s=math.log(1000) * quality / (np.pi * hz),
+                decays_s=t60_of(hz, quality),
                 masses_kg=np.ones(count),
                 shapes=[np.ones(count), loudness * random.standard_normal(count) / math.sqrt(count)],
             )

@@ -13,6 +13,7 @@ import numpy as np
 from msgspec import Meta
 
 from busk.compose.model import Model, network_of
+from busk.core.decibels import t60_of
 from busk.core.path import Column, Signals
 from busk.core.reach import Reach
 from busk.core.units import Array
@@ -158,7 +159,7 @@ class Mandolin(Handheld, frozen=True, kw_only=True, tag="mandolin"):
         body = model.bank(
             "body",
             frequencies_hz=hz,
-            decays_s=math.log(1000) * BODY_Q / (np.pi * hz),
+            decays_s=t60_of(hz, BODY_Q),
             masses_kg=[BODY_KG],
             shapes=[at_bridge, radiation],
         )

@@ -11,7 +11,7 @@ from busk.core.pose import Pose, Z, unit
 from busk.core.shapes import ball, box, circle, lathe, loft, rod, slab
 from busk.core.units import Array
 from busk.instruments.handheld.base import Moving, Strobe
-from busk.instruments.looks.materials import CHROME
+from busk.instruments.looks.materials import CHROME, HOLLOW
 from busk.network.network import Figure
 
 LENGTH_M = 0.35  # from the nut to the bridge
@@ -21,7 +21,6 @@ MAGNIFY = 5.0
 VARNISH = Material("varnish", "#ffffff", roughness=0.4, clearcoat=1.0)  # coloured by its tints
 MAHOGANY = Material("mahogany", "#5a2412", roughness=0.4, clearcoat=1.0)
 EBONY = Material("ebony", "#1d1815", roughness=0.6)
-HOLLOW = Material("hollow", "#070403", roughness=1.0)
 IVORY = Material("ivory", "#efe4c8", roughness=0.35)
 STEEL = Material("steel_string", "#f2f4f7", roughness=0.35, metallic=0.5)
 BRONZE = Material("bronze_string", "#fff0d2", roughness=0.4, metallic=0.5)

@@ -9,6 +9,7 @@ import numpy as np
 from msgspec import Meta
 
 from busk.compose.model import Model, network_of
+from busk.core.decibels import t60_of
 from busk.core.mesh import Material, Mesh
 from busk.core.path import POSITION
 from busk.core.reach import Reach
@@ -163,7 +164,7 @@ class Maracas(Handheld, frozen=True, kw_only=True, tag="maracas"):
         modes = model.bank(
             "wall",
             frequencies_hz=hz[is_kept],
-            decays_s=math.log(1000) * quality / (np.pi * hz[is_kept]),
+            decays_s=t60_of(hz[is_kept], quality),
             masses_kg=[mode_kg],
             shapes=np.vstack([shapes, radiation])[:, is_kept],
         )

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from busk.compose.kinds.masses import GRAVITY_M_S2
 from busk.compose.model import Model
+from busk.core.nature import GRAVITY_M_S2
 from busk.core.path import FORCE, POSITION
 from busk.core.units import Array
 

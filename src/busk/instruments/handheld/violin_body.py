@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from busk.compose.model import Model
+from busk.core.decibels import gain_of, t60_of
 
 ACROSS, UPRIGHT, HEARD = range(3)  # the body's points: the bridge's two motions, and a listener
 
@@ -33,10 +34,6 @@ UPRIGHT_SHARE = 0.6  # the bridge yields less to a push from above than from the
 LOUDNESS_PA_S_PER_M = 750.0
 
 
-def decay_s(frequency_hz: Any, quality: Any) -> Any:
-    return math.log(1000) * quality / (math.pi * frequency_hz)
-
-
 def body_modes(seed: int) -> tuple[Any, ...]:
     """Their frequencies, masses and Q, and their shapes at each of the body's points."""
     random = np.random.default_rng(seed)
@@ -48,7 +45,7 @@ def body_modes(seed: int) -> tuple[Any, ...]:
     mobility = MOBILITY_S_PER_KG / np.hypot(1 - ratio**2, ratio / HILL_Q)
     upper_kg = 1 / (4 * mobility * SPACING_HZ * (1 + upper_hz / WIDENING_HZ))
     level_db = np.interp(np.log(upper_hz), np.log(list(RADIATION_DB)), list(RADIATION_DB.values()))
-    radiation = 10 ** (level_db / 20) * random.choice((-1, 1), len(slots))
+    radiation = gain_of(level_db) * random.choice((-1, 1), len(slots))
     upper = np.column_stack([upper_hz, upper_kg, np.full(len(slots), UPPER_Q), radiation])
 
     hz, kg, quality, heard = np.vstack([list(SIGNATURE.values()), upper]).T
@@ -63,7 +60,7 @@ def add_body(model: Model, seed: int) -> Any:
     body = model.bank(
         "body",
         frequencies_hz=hz,
-        decays_s=decay_s(hz, quality),
+        decays_s=t60_of(hz, quality),
         masses_kg=kg,
         shapes=[across, upright, heard],
     )

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from busk.compose.grids import FULLNESS
 from busk.compose.kinds.laws import BOW
 from busk.compose.model import Model
-from busk.instruments.handheld.violin_body import decay_s
+from busk.core.decibels import t60_of
 
 RATE_HZ = 96_000  # which puts over 60 masses on the E string, and seven between the bow and the bridge
 LENGTH_M = 0.328
@@ -105,7 +105,7 @@ def add_transverse(model: Model, name: str, tuned: Tuned, bridge: Any, stop: Any
 def add_torsion(model: Model, name: str, tuned: Tuned, stop: Any) -> Any:
     """Twisting obeys the same wave equation. Its points move as the string's surface does."""
     pitch_hz, impedance = TORSION_SPEED * tuned.pitch_hz, TORSION_IMPEDANCE * tuned.impedance
-    wave = _Wave(pitch_hz, impedance, decay_s(pitch_hz, TORSION_Q), 4 * pitch_hz, TORSION_Q)
+    wave = _Wave(pitch_hz, impedance, t60_of(pitch_hz, TORSION_Q), 4 * pitch_hz, TORSION_Q)
     return _stopped(model, name, wave, "fixed", stop)
 
 
@@ -119,7 +119,7 @@ def _stopped(model: Model, name: str, wave: _Wave, bridge: Any, stop: Any) -> An
         pitch_hz=wave.pitch_hz,
         density_kg_per_m=wave.impedance / speed_m_s,
         decay_s=wave.decay_s,
-        high_decay_s=decay_s(wave.high_hz, wave.high_q),
+        high_decay_s=t60_of(wave.high_hz, wave.high_q),
         high_decay_hz=wave.high_hz,
         masses=cells - 1,
         start=bridge,

@@ -7,6 +7,7 @@ import numpy as np
 
 from busk.body.grips import STICK_REACH_M
 from busk.core.mesh import Material, Mesh
+from busk.core.nature import SOUND_M_S
 from busk.core.pose import X, Y, Z
 from busk.core.shapes import box, circle, lathe, loft, rod
 from busk.core.units import Array
@@ -22,7 +23,6 @@ from busk.instruments.looks.materials import (
 )
 from busk.instruments.percussion.bars import Bar, Glockenspiel, Keyboard, Marimba, Vibraphone
 from busk.physics.bar import NODE
-from busk.physics.modes import SOUND_M_S
 
 PADAUK = Material("padauk", "#7c4330", roughness=0.4, clearcoat=0.6, grain=LENGTHWISE)
 ALUMINIUM = Material("aluminium", "#d5d8dc", roughness=0.36, metallic=0.85)

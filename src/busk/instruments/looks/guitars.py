@@ -9,12 +9,11 @@ from busk.core.shapes import ball, box, circle, loft, rod, slab
 from busk.core.stringing import Stringing
 from busk.core.units import Array
 from busk.instruments.looks.curved import faired, surface, tube
-from busk.instruments.looks.materials import CHROME, LENGTHWISE, MAPLE
+from busk.instruments.looks.materials import CHROME, HOLLOW, LENGTHWISE, MAPLE
 
 FINISH = Material("finish", "#ffffff", roughness=0.35, clearcoat=1.0, grain=Grain("spruce", (4, 0, 4)))
 MAHOGANY = Material("mahogany", "#653723", roughness=0.4, clearcoat=1.0, grain=LENGTHWISE)
 ROSEWOOD = Material("rosewood", "#3c2a22", roughness=0.6, grain=LENGTHWISE)
-HOLLOW = Material("hollow", "#070403", roughness=1.0)
 BONE = Material("bone", "#efe4c8", roughness=0.35)
 
 TOP_M, BOARD_M = -0.013, -0.0035

@@ -1,4 +1,4 @@
-"""What a kit is made of."""
+"""What pieces and their hardware are made of."""
 
 from busk.core.mesh import Grain, Material
 
@@ -26,3 +26,4 @@ VINYL = Material("vinyl", "#202023", roughness=0.5)
 WOOL = Material("wool", "#ffffff", roughness=1.0)  # coloured by its tints
 ROUND_RUG = Material("wool", "#ffffff", roughness=1.0, grain=Grain("round_rug"))
 LONG_RUG = Material("wool", "#ffffff", roughness=1.0, grain=Grain("long_rug"))
+HOLLOW = Material("hollow", "#070403", roughness=1.0)  # what is seen through a sound hole

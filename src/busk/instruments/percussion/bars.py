@@ -13,6 +13,7 @@ from typing import Annotated, ClassVar
 import numpy as np
 from msgspec import Meta
 
+from busk.core.pitch import hz_of
 from busk.core.units import Vector
 from busk.instruments.piece import Compass, Face, HitPoint, Piece, Position, Share
 from busk.instruments.voicing import Damping, Trim
@@ -131,7 +132,7 @@ class Keyboard(Piece, frozen=True, kw_only=True):
                 position_m=place_m,
                 make=self.MAKE,
                 pitch=pitch,
-                frequency_hz=self.a4_hz * 2 ** ((pitch - 69) / 12),
+                frequency_hz=hz_of(pitch, self.a4_hz),
                 mallet_hardness=self.mallet_hardness,
                 damping_per_s=self.damping_per_s,
                 gain_db=self.gain_db,

@@ -9,6 +9,7 @@ from typing import Annotated, Literal, NamedTuple
 import numpy as np
 from msgspec import Meta
 
+from busk.core.decibels import gain_of
 from busk.core.units import SAMPLE_RATE_HZ, Array, Limb, Vector
 from busk.instruments.piece import Compass, HitPoint, Piece
 from busk.instruments.voicing import Trim
@@ -89,5 +90,5 @@ class Shaker(Piece, frozen=True, kw_only=True, tag="shaker"):
         usual_hz = np.linspace(*filling.modes_hz, N_MODES)  # a shell's modes are about evenly spaced
         gains = unevenness(2.0, N_MODES, random) / np.hypot(1, (filling.peak_hz / usual_hz) ** 2)
         hz = usual_hz * _USUAL_RADIUS_M / self.radius_m
-        gains *= filling.loudness_pa_per_n_s * 10 ** (self.gain_db / 20) * (hz < 0.4 * SAMPLE_RATE_HZ)
+        gains *= filling.loudness_pa_per_n_s * gain_of(self.gain_db) * (hz < 0.4 * SAMPLE_RATE_HZ)
         return hz, np.pi * hz / _QUALITY, gains

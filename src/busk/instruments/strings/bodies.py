@@ -7,6 +7,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from busk.core.decibels import gain_of
 from busk.core.units import Array
 from busk.instruments.handheld import mandolin, violin_body
 from busk.physics.strings.compile import mode_table
@@ -33,7 +34,7 @@ def mandolin_modes(seed: int, lower: float, gain: float) -> Array:
 def speaker_modes(levels_db: Mapping[float, float], top_hz: float, gain: float) -> Array:
     """Broad modes at these levels. One more cancels their tails, as a cone's own mass does above `top_hz`."""
     hz = np.array(list(levels_db))
-    gains = gain * 10 ** (np.array(list(levels_db.values())) / 20) * 2 * np.pi * hz / _SPEAKER_Q
+    gains = gain * gain_of(np.array(list(levels_db.values()))) * 2 * np.pi * hz / _SPEAKER_Q
     return mode_table(np.append(hz, top_hz), np.full(len(hz) + 1, _SPEAKER_Q), np.append(gains, -gains.sum()))
 
 

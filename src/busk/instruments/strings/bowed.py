@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated, ClassVar
 import numpy as np
 from msgspec import Meta
 
+from busk.core.decibels import NEPERS_IN_60_DB, gain_of
 from busk.core.stringing import Stringing
 from busk.core.units import SAMPLE_RATE_HZ
 from busk.instruments.strings import holds
@@ -66,7 +67,7 @@ class Bowed(Strung, frozen=True, kw_only=True):
             np.clip(np.ceil(64 * self.pitch_hz(max(self.tuning) + self.HIGHEST) / SAMPLE_RATE_HZ), 2, 6)
         )
         wires = self._wires(steps, (SHARP_CENTS,))
-        wires["decay_per_s"] = np.log(1000) / (self.DECAY_S * self.decay_scale)
+        wires["decay_per_s"] = NEPERS_IN_60_DB / (self.DECAY_S * self.decay_scale)
         wires["rounding"] = (ROUNDING * wires["period"]) ** 2
         return StringsModel(
             wires=wires,
@@ -77,7 +78,7 @@ class Bowed(Strung, frozen=True, kw_only=True):
             blade=Blade(*FINGERTIP),
             pickup=0.0,
             drive=0.0,
-            modes=violin_modes(self.seed, self.LOWER, self.LOUDNESS * 10 ** (self.gain_db / 20)),
+            modes=violin_modes(self.seed, self.LOWER, self.LOUDNESS * gain_of(self.gain_db)),
         )
 
 

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated, ClassVar, Literal
 import numpy as np
 from msgspec import Meta
 
+from busk.core.decibels import NEPERS_IN_60_DB, gain_of
 from busk.core.stringing import Stringing
 from busk.core.units import SAMPLE_RATE_HZ, Array
 from busk.instruments.piece import Share
@@ -66,7 +67,7 @@ class Fretted(Strung, frozen=True, kw_only=True):
         from busk.physics.strings.kernels.tables import Blade, Rosin, StringsModel
 
         wires, rate_hz = self._wires(self.STEPS, cents), self.STEPS * SAMPLE_RATE_HZ
-        low_per_s, treble_per_s = np.log(1000) / (self.decay_scale * np.array(self.DECAY_S))
+        low_per_s, treble_per_s = NEPERS_IN_60_DB / (self.decay_scale * np.array(self.DECAY_S))
         wires["decay_per_s"] = low_per_s
         # A window of variance v takes w^2 v / 2 nepers from a wave of w radians a step.
         nepers = (treble_per_s - low_per_s) * wires["period"] / rate_hz
@@ -74,7 +75,7 @@ class Fretted(Strung, frozen=True, kw_only=True):
         wires["stiffness"] = np.repeat(self.inharmonicities(), len(cents))
         # The two strings of a pair already beat, and a second plane for each would double their cost.
         blade = Blade(*(PLECTRUM if self.tool == "plectrum" else FINGERTIP), _BLADE_SLOPE * (len(cents) == 1))
-        modes = modes * [[1], [1], [10 ** (self.gain_db / 20)]]
+        modes = modes * [[1], [1], [gain_of(self.gain_db)]]
         return StringsModel(wires, self.STEPS, Rosin(*[0.0] * 7), blade, 0.0, 0.0, modes)
 
     def _amplified(
@@ -82,7 +83,7 @@ class Fretted(Strung, frozen=True, kw_only=True):
     ) -> "StringsModel":
         from busk.instruments.strings.bodies import speaker_modes
 
-        gain = _CLEAN_S_PER_M * 10 ** (drive * _MOST_DRIVE_DB / 20)
+        gain = _CLEAN_S_PER_M * gain_of(drive * _MOST_DRIVE_DB)
         levels_db = {float(hz): db for hz, db in speaker[0].items()}
         modes = speaker_modes(levels_db, speaker[1], loudness * np.hypot(1, gain * _USUAL_M_S) / gain)
         return self._model(modes)._replace(pickup=pickup, drive=gain)

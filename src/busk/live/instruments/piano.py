@@ -8,6 +8,7 @@ import numpy as np
 
 from busk.body.hands import PAD_RADIUS_M, build_bare_rig
 from busk.core.cog import Batch, Cog
+from busk.core.easing import ease
 from busk.core.kernels.bus import Bus
 from busk.core.keyboard import DIP_M, PIANO_PEDALS, PITCHES, key_name
 from busk.core.mesh import Material
@@ -28,7 +29,6 @@ from busk.physics.piano.kernels.tables import PianoState
 from busk.playing.life import Occasion
 from busk.playing.piano.motion.gesture import piano_gesture
 from busk.playing.piano.motion.touch import Touch
-from busk.playing.smoothing import ease
 from busk.scene.layout import lay_out
 from busk.scene.station import Station
 

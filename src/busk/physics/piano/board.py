@@ -5,6 +5,7 @@ Their number, spacing and damping are a piano's. Their exact frequencies and sha
 
 import numpy as np
 
+from busk.core.decibels import gain_of
 from busk.core.units import Array
 from busk.physics.kernels.tables import LANES, SAMPLE_S
 from busk.physics.piano.design import Design
@@ -59,5 +60,5 @@ def _frequencies(
 
 def _radiating(design: Design, frequency_hz: Array, decay_per_s: Array, residues_per_s: Array) -> Array:
     shut = SHUT_LID_GAIN / np.hypot(1, frequency_hz / SHUT_LID_HZ)
-    gain = PASCALS_PER_ROOT_W * 10 ** (design.gain_db / 20) * (shut + np.sqrt(design.lid) * (1 - shut))
+    gain = PASCALS_PER_ROOT_W * gain_of(design.gain_db) * (shut + np.sqrt(design.lid) * (1 - shut))
     return pack(frequency_hz, decay_per_s, push=gain * residues_per_s * SAMPLE_S)

@@ -18,7 +18,7 @@ from busk.playing.percussion.standing import standing_gesture
 from busk.playing.percussion.tapping import Style, tapping_paths
 from busk.playing.plan import Stroke
 from busk.playing.seat import outward
-from busk.playing.strokes.itinerary import CATCH_S, DEAD_GRIP_PER_S, DEAD_M_S2
+from busk.playing.strokes.itinerary import CATCH_S, DEAD_GRIP_PER_S, DEAD_M_S2, VELOCITY_EXPONENT
 from busk.scene.station import Station
 
 # Estimates.
@@ -92,7 +92,7 @@ def _strike(stroke: Stroke, piece: str, local_m: Array, normal: Array) -> Strike
         piece=piece,
         local_m=local_m,
         normal=normal,
-        speed_m_s=float(np.interp((stroke.velocity / 127) ** 1.6, (0, 1), SPEEDS_M_S)),
+        speed_m_s=float(np.interp((stroke.velocity / 127) ** VELOCITY_EXPONENT, (0, 1), SPEEDS_M_S)),
         press_s=press_s,
         press_m_s2=DEAD_M_S2 * bool(press_s),
         grip_per_s=DEAD_GRIP_PER_S * bool(press_s),

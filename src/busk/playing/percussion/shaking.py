@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from busk.core.gesture import N_CHANNELS, PITCH, THUMB_UP, YAW, aim
+from busk.core.nature import GRAVITY_M_S2
 from busk.core.pose import Y
 from busk.core.spline import Spline
 from busk.core.units import Array, Limb
@@ -124,7 +125,7 @@ def _throws(shaker: Shaker, strokes: Sequence[Stroke]) -> Spline:
 
 def _flight_s(flight_m: float, speed_m_s: float, braking_s: float) -> float:
     """From when the shell begins to brake until a bead, which friction slows, has slid so far in it."""
-    drag_m_s2 = 9.81 * FRICTION
+    drag_m_s2 = GRAVITY_M_S2 * FRICTION
     gaining_m_s2 = speed_m_s / braking_s - drag_m_s2
     left_m, sliding_m_s = flight_m - gaining_m_s2 * braking_s**2 / 2, gaining_m_s2 * braking_s
     if left_m <= 0:

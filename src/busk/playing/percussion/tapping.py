@@ -7,11 +7,12 @@ from itertools import pairwise
 import numpy as np
 
 from busk.core import gesture
+from busk.core.easing import ease
 from busk.core.gesture import FLICK, N_CHANNELS, PITCH, YAW, Strike, aim, azimuth_rad
 from busk.core.spline import Spline, total
 from busk.core.units import HANDS, Array, Limb
 from busk.playing.seat import outward
-from busk.playing.smoothing import ease, even_spline, smooth, widen
+from busk.playing.smoothing import even_spline, smooth, widen
 from busk.playing.strokes.arcs import LEAST_GAP_S, Manner, Stop, arcs, by_the_arm
 from busk.scene.station import Station
 

@@ -5,9 +5,9 @@ from itertools import product
 
 import numpy as np
 
+from busk.core.easing import ease
 from busk.core.gesture import N_CHANNELS, YAW, aim
 from busk.core.units import Array
-from busk.playing.smoothing import ease
 from busk.playing.strokes.solids import MARGIN_M, SHARES, gaps_m, solids_of, within_reach
 from busk.playing.strokes.stance import LIFT, Stance, tips_m
 from busk.scene.station import Station

@@ -13,6 +13,7 @@ from busk.playing.strokes.arcs import LEAST_GAP_S, Stop
 from busk.playing.strokes.stance import Stance, Stances
 
 SOFTEST_M_S, LOUDEST_M_S = 0.2, 5.4  # at the tip; timpanists' strokes run from 1.8 to 4.5 m/s
+VELOCITY_EXPONENT = 1.6  # of the curve from one to the other
 SLOWEST_SCRAPE_M_S, SLOWEST_SHOULDER_M_S = 0.45, 0.53  # a slower shoulder is late on a swinging cymbal
 BUZZ_SHARE = 0.65  # a pressed stroke lands more gently than a hit of the same loudness
 BUZZ_RESTITUTION = 0.7  # of a snare's head: under a press a, a stick that lands at v is back after 2 e v / a
@@ -38,7 +39,13 @@ class Visit:
 
 
 def stick_speed_m_s(velocity: float) -> float:
-    return float(SOFTEST_M_S + (LOUDEST_M_S - SOFTEST_M_S) * (velocity / 127) ** 1.6)
+    return float(SOFTEST_M_S + (LOUDEST_M_S - SOFTEST_M_S) * (velocity / 127) ** VELOCITY_EXPONENT)
+
+
+def stick_velocity(speed_m_s: float) -> int:
+    """The inverse of `stick_speed_m_s`, from 1 to 127."""
+    share = max(speed_m_s - SOFTEST_M_S, 0.0) / (LOUDEST_M_S - SOFTEST_M_S)
+    return min(max(round(127 * share ** (1 / VELOCITY_EXPONENT)), 1), 127)
 
 
 def itinerary(stances: Stances, strokes: Sequence[Stroke]) -> list[Visit]:

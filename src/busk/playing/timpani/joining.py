@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from busk.body.grips import STICK_REACH_M
+from busk.core.easing import least_jerk
 from busk.core.spline import Spline
 from busk.core.units import Array
 from busk.playing.smoothing import smooth
@@ -40,15 +41,9 @@ def join(start: End, end: End, time_s: Array) -> Array:
     """(n, 3) from the spots, at these even times from 0 to the next beat."""
     gap_s = float(time_s[-1])
     natural_s = _length_s(start, is_rebound=True) + _length_s(end, is_rebound=False)
-    share = ease((gap_s / natural_s - _ONE_ARC[0]) / (_ONE_ARC[1] - _ONE_ARC[0]))
+    share = least_jerk((gap_s / natural_s - _ONE_ARC[0]) / (_ONE_ARC[1] - _ONE_ARC[0]))
     whole = _two_peaks(start, end, time_s, gap_s / natural_s) if share > 0 else 0.0
     return np.asarray(whole if share == 1 else share * whole + (1 - share) * _one_arc(start, end, time_s))
-
-
-def ease(share: Array | float) -> Array:
-    """From 0 to 1, with no jump in speed or acceleration at either end."""
-    share = np.clip(share, 0.0, 1.0)
-    return np.asarray(share**3 * (10 + share * (6 * share - 15)))
 
 
 def _length_s(end: End, *, is_rebound: bool) -> float:
@@ -68,21 +63,23 @@ def _two_peaks(start: End, end: End, time_s: Array, stretch: float) -> Array:
     leaving_m = _half(start, np.append(time_s, after_s), after_s, stretch, is_rebound=True)
     coming_m = _half(end, np.append(gap_s - time_s, before_s), before_s, stretch, is_rebound=False)
     (leaving_m, left_m), (coming_m, waits_m) = ((half[:-1], half[-1]) for half in (leaving_m, coming_m))
-    passed = ease((time_s - after_s / 2) / (gap_s - (after_s + before_s) / 2))[:, None]
+    passed = least_jerk((time_s - after_s / 2) / (gap_s - (after_s + before_s) / 2))[:, None]
     whole_m = leaving_m + coming_m - passed * left_m - (1 - passed) * waits_m
     if stretch < _HURRIED:  # the dip between the peaks would become a jerk, so it is rounded off
         rounded_m = np.column_stack([smooth(along, _ROUNDING_S / time_s[1]) for along in whole_m.T])
-        midway = ease((time_s - 0.08) / 0.12) * ease((gap_s - time_s - 0.08) / 0.12)
-        whole_m += (rounded_m - whole_m) * (midway * ease((_HURRIED - stretch) / 0.3))[:, None]
+        midway = least_jerk((time_s - 0.08) / 0.12) * least_jerk((gap_s - time_s - 0.08) / 0.12)
+        whole_m += (rounded_m - whole_m) * (midway * least_jerk((_HURRIED - stretch) / 0.3))[:, None]
     rest_s = gap_s - after_s - before_s
-    resting = ease((time_s - after_s) / _SINKING_S) * ease((gap_s - before_s - time_s) / _SINKING_S)
-    return np.asarray(whole_m + (_READY_M - whole_m) * (resting * ease(rest_s / _SINKING_S - 1))[:, None])
+    resting = least_jerk((time_s - after_s) / _SINKING_S)
+    resting *= least_jerk((gap_s - before_s - time_s) / _SINKING_S)
+    resting *= least_jerk(rest_s / _SINKING_S - 1)
+    return np.asarray(whole_m + (_READY_M - whole_m) * resting[:, None])
 
 
 def _half(end: End, away_s: Array, length_s: float, stretch: float, *, is_rebound: bool) -> Array:
     """Where the tip is at these times away from the beat. Past `length_s` it is at its waiting place."""
     if end.shape is None:
-        return np.asarray(np.outer(ease(away_s / length_s), _READY_M / 3))
+        return np.asarray(np.outer(least_jerk(away_s / length_s), _READY_M / 3))
     size = min(end.force**0.75, _HIGHEST) * min(stretch / _FULL_SIZE, 1.0) ** 0.8
     own_s = _length_s(end, is_rebound=is_rebound)
     # The pace is what the speed at the head asks for, and tends from there to what fills the time.

@@ -8,6 +8,7 @@ import numpy as np
 from msgspec import structs
 
 from busk.capture.mallet import MalletPath
+from busk.core.easing import least_jerk
 from busk.core.gesture import aim
 from busk.core.pose import Pose, Z, turn
 from busk.core.spline import Spline
@@ -16,7 +17,6 @@ from busk.instruments.piece import HitPoint
 from busk.instruments.timpani import MALLET_RADIUS_M, Timpano
 from busk.playing.seat import outward
 from busk.playing.smoothing import smooth
-from busk.playing.timpani.joining import ease
 from busk.playing.timpani.mallet import THUMBS_RAD
 from busk.playing.timpani.recorded import Blow, blows, facing_rad
 from busk.playing.timpani.shapes import CONTACT_S
@@ -121,7 +121,7 @@ def _leg(
         if blow:
             away_s, short_m = abs(time_s - time_s[index]), level_m - heights_m[index]
             bend_s = float(np.interp(abs(short_m), (0.012, 0.024), (_BEND_S, _BEND_S / 2)))
-            heights_m += short_m * (1 - ease(away_s / min(bend_s, length_s)))
+            heights_m += short_m * (1 - least_jerk(away_s / min(bend_s, length_s)))
     time_s = time_s / speed
     # Between its blows a tip stays clear of the head, though a marker's noise may not.
     clear_s = np.minimum(time_s - time_s[0] if start else np.inf, time_s[-1] - time_s if end else np.inf)

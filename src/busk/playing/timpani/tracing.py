@@ -7,6 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from busk.body.grips import STICK_REACH_M
+from busk.core.easing import least_jerk
 from busk.core.gesture import Strike, aim, azimuth_rad
 from busk.core.pose import Z
 from busk.core.spline import Spline
@@ -15,7 +16,7 @@ from busk.core.units import Array, Limb
 from busk.playing.plan import Stroke
 from busk.playing.seat import outward
 from busk.playing.strokes.itinerary import stick_speed_m_s
-from busk.playing.timpani.joining import FASTEST_M_S, End, ease, join
+from busk.playing.timpani.joining import FASTEST_M_S, End, join
 from busk.playing.timpani.library import Library, pick
 from busk.playing.timpani.mallet import DAMPING_LIFT_RAD, DAMPING_PITCH_RAD, LOOSEST_S, THUMBS_RAD
 from busk.playing.timpani.shapes import CONTACT_S
@@ -164,7 +165,7 @@ def _across(start: _Visit, moves: Iterable[tuple[float, float, Array]], time_s: 
         stop = max(last + 1, n_done)
         polar[n_done:stop] = reached
         polar[first:stop] += np.outer(
-            ease((time_s[first:stop] + start.leave_s - from_s) / (to_s - from_s)), step
+            least_jerk((time_s[first:stop] + start.leave_s - from_s) / (to_s - from_s)), step
         )
         n_done, reached = stop, reached + step
     polar[n_done:] = reached

@@ -7,8 +7,9 @@ import numpy as np
 
 from busk.body.walking.footsteps import shuffle
 from busk.body.walking.gait import standing, walking
-from busk.body.walking.posture import Body, Posture, blend, ease, mixed, turning
+from busk.body.walking.posture import Body, Posture, blend, mixed, turning
 from busk.body.walking.reaching import Grasp, carrying, held, looking, reaching, watching
+from busk.core.easing import ease
 from busk.core.pose import Pose, X, Z
 from busk.core.units import Array
 from busk.scene import placing

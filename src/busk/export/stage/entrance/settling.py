@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from busk.body.walking.gait import standing
-from busk.body.walking.posture import Posture, blend, ease, mixed
+from busk.body.walking.posture import Posture, blend, mixed
 from busk.body.walking.reaching import Grasp, held, reaching, sitting_down
+from busk.core.easing import ease
 from busk.core.pose import Pose, Z
 from busk.core.units import HANDS, Array, Limb
 from busk.export.stage.entrance.holdings import Holdings, pose_at

@@ -7,11 +7,12 @@ before the notes that call for it.
 import numpy as np
 from scipy.linalg import solveh_banded
 
+from busk.core.easing import ease
 from busk.core.keyboard import IS_BLACK
 from busk.core.pianism import POSE_S
 from busk.core.units import Array
 from busk.playing.piano.motion.crossing import ABREAST_M, is_crossed, shortfall_m, stack_hands
-from busk.playing.smoothing import ease, smooth, widen
+from busk.playing.smoothing import smooth, widen
 
 # Each fingertip of the usual hand at ease, from the middle knuckle: outward, and ahead.
 EASY_OUT_M = np.array([-0.058, -0.028, 0.003, 0.029, 0.055])

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from busk.core.easing import ease
 from busk.core.keyboard import TOP_Z_M
 from busk.core.units import Array
 from busk.playing.piano.motion.presses import PRESS, levers, travel_s
 from busk.playing.piano.motion.touch import BEDDED_M, depth_m, height_at_start_m
-from busk.playing.smoothing import ease
 
 HOVER_M = 0.017  # of an idle pad over the white keys, which clears the black ones
 THUMB_HOVER_M = 0.007  # the thumb lies lower, where it is in front of them

@@ -7,6 +7,7 @@ import numpy as np
 
 from busk.body.fingers import FINGERS
 from busk.body.hands import BareRig
+from busk.core.easing import ease
 from busk.core.pianism import POSE_S, POSE_TICKS, PianoGesture
 from busk.core.pose import Pose
 from busk.core.units import FEET, HANDS, TICK_S, Array
@@ -24,7 +25,6 @@ from busk.playing.piano.motion.trunk import trunk_angles_rad
 from busk.playing.plan import Stroke
 from busk.playing.resting import rests_of
 from busk.playing.resting_arms import hand_in_lap
-from busk.playing.smoothing import ease
 from busk.scene.station import Station
 
 _OUT_OF_REACH_M = 0.002, 0.006  # a finger that the pose leaves this far above its key gives up on it

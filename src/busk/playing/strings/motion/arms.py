@@ -8,13 +8,14 @@ from busk.body.fingers import FINGERS
 from busk.body.hands import PAD_RADIUS_M, BareRig
 from busk.body.posing.poser import FAR_M, Poser
 from busk.body.string_arms import tool_axes, tool_point
+from busk.core.easing import ease
 from busk.core.pianism import POSE_S
 from busk.core.pose import Pose, X, rotate, turn
 from busk.core.stringing import SUNK_M, Stringing
 from busk.core.units import Array
 from busk.instruments.strings import Strung
 from busk.instruments.strings.holds import Hold
-from busk.playing.smoothing import ease, smooth
+from busk.playing.smoothing import smooth
 from busk.playing.strings.motion.bowing import BowPath
 from busk.playing.strings.motion.clearing import keep_clear, left_flesh
 from busk.playing.strings.motion.stopping import Fingers

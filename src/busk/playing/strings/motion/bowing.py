@@ -10,11 +10,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from busk.core.easing import ease
 from busk.core.pianism import POSE_S
 from busk.core.stringing import Stringing
 from busk.core.units import Array
 from busk.instruments.strings.bowed import SLIDING_FRICTION, STATIC_FRICTION, Bowed
-from busk.playing.smoothing import ease
 from busk.playing.strings.motion.beats import Beat, keyed, poses
 from busk.playing.strings.motion.sweeps import (
     RISE_PERIODS,

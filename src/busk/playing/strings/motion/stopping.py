@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from busk.core.easing import ease
 from busk.core.stringing import PUSH_M, Stringing
 from busk.core.units import Array
-from busk.playing.smoothing import ease
 from busk.playing.strings.motion.beats import Beat, keyed, poses
 from busk.playing.strings.motion.presses import (
     EARLY_S,

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from busk.core.easing import ease
 from busk.core.pianism import POSE_S
 from busk.core.units import Array
 from busk.instruments.strings.bowed import Bowed
-from busk.playing.smoothing import ease, smooth
+from busk.playing.smoothing import smooth
 from busk.playing.strings.motion.beats import Beat
 
 RISE_PERIODS, SPEAKING_PERIODS = 6.4, 3.9  # from rest to full speed, and to the first slip
