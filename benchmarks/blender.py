@@ -19,7 +19,7 @@ import numpy as np
 import busk
 from busk.core.pose import Pose
 from busk.engine.places import bone_poses, tips_m
-from busk.export.glb import stage_of
+from busk.export.stage import stage_of
 
 LIMIT_M = 0.002
 MOST_TIMES = 400

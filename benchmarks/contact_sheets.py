@@ -16,7 +16,6 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 import busk
-from busk.export.glb import stage_of
 from busk.export.picture.camera import cameras
 from busk.export.picture.choosing import aim_of
 from busk.export.picture.painter import Painter
@@ -24,6 +23,7 @@ from busk.export.picture.scenery import scenery_of
 from busk.export.picture.studio import STILL, light_for
 from busk.export.picture.survey import survey_of
 from busk.export.picture.wishes import read_camera, read_size
+from busk.export.stage import stage_of
 
 PLAYERS = (
     *("kit", "timpani", "piano", "marimba", "vibraphone", "percussion", "congas", "shaker"),

@@ -14,7 +14,7 @@ import numpy as np
 
 import busk
 from busk.core.pose import Y, unit
-from busk.export.glb import stage_of
+from busk.export.stage import stage_of
 from busk.export.stage.posing import world_poses
 
 PLACES = {  # pitches to leap among

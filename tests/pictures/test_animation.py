@@ -21,9 +21,10 @@ from busk.engine.places import tips_m
 from busk.export import compact_flac
 from busk.export.bvh import bvh_parts
 from busk.export.delivery import Delivery
-from busk.export.glb import glb_bytes, stage_of
+from busk.export.glb import glb_bytes
 from busk.export.gltf import encode_glb
 from busk.export.markers import blender_script_bytes
+from busk.export.stage import stage_of
 from busk.export.stage.nodes import Node, Track
 from busk.export.stage.posing import world_poses
 from busk.scene.load import load_scene

@@ -14,7 +14,6 @@ from busk import BuskError
 from busk.core.mesh import Material, Mesh, Texture
 from busk.core.pose import Pose, Z
 from busk.core.shapes import box
-from busk.export.glb import stage_of
 from busk.export.picture import views
 from busk.export.picture.filming import pictures, set_up
 from busk.export.picture.gpu import find_gpu
@@ -23,6 +22,7 @@ from busk.export.picture.painter import Painter
 from busk.export.picture.projections import projection, to_draw
 from busk.export.picture.studio import STILL, VIDEO
 from busk.export.picture.wishes import read_camera
+from busk.export.stage import stage_of
 from busk.export.stage.nodes import Node, Track
 from busk.scene.load import load_scene
 

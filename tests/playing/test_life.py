@@ -8,7 +8,7 @@ from drumming import assert_played, between, groove, hit, play
 
 import busk
 from busk.engine.places import bone_poses
-from busk.export.glb import stage_of
+from busk.export.stage import stage_of
 from busk.export.stage.posing import world_poses
 from busk.playing.gaze import EYES, HEAD, watched_m
 from busk.playing.life import Occasion, life_of

@@ -38,7 +38,7 @@ def bvh_paths(path: Path, recording: "Recording") -> dict[str, Path]:
 def bvh_writers(path: Path, recording: "Recording", delivery: Delivery) -> dict[Path, Writer]:
     """A player who never comes on stage has no file."""
     from busk.export.bvh import USUAL_FPS, bvh_parts, skeleton_of
-    from busk.export.glb import motion_s, stage_of
+    from busk.export.stage import motion_s, stage_of
 
     paths, writers = bvh_paths(path, recording), dict[Path, Writer]()
     roots, rate_hz = stage_of(recording) if paths else [], delivery.frame_rate_hz(USUAL_FPS)
@@ -64,14 +64,14 @@ def _png(recording: "Recording", delivery: Delivery) -> bytes:
 
 
 def _mp4(recording: "Recording", delivery: Delivery) -> Iterable[bytes]:
-    from busk.export.glb import stage_of
     from busk.export.mp4 import video_parts
+    from busk.export.stage import stage_of
 
     return video_parts(stage_of(recording), recording.audio, delivery)
 
 
 def _blender_script(recording: "Recording", delivery: Delivery) -> bytes:
-    from busk.export.glb import motion_s
     from busk.export.markers import USUAL_FPS, blender_script_bytes
+    from busk.export.stage import motion_s
 
     return blender_script_bytes(recording, motion_s(recording), delivery.frame_rate_hz(USUAL_FPS))

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import msgspec
 
 from busk.api.stored.take_file import Head, read_head, read_recording
-from busk.api.take import Take
+from busk.api.take import Take, renamed
 from busk.core.errors import BuskError
 from busk.core.units import SAMPLE_RATE_HZ
 from busk.export.notation import Notation
@@ -86,6 +86,6 @@ def _played_again(file: TakeFile, head: Head, changes: dict[str, Any], play: Cal
         )
     with head.inputs.unpacked() as unpacked:
         take = play(**{**unpacked.arguments, **changes})
-        take = take._named(head.inputs.name, unpacked.renamed(take.report))
+        take = renamed(take, head.inputs.name, unpacked.renamed(take.report))
     take.report["remarks"].append(f"Played {file.path} again from its inputs, with the new settings.")
     return take

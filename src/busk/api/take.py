@@ -141,11 +141,6 @@ class Take(Plan):
         check_outputs(writers, self.FORMATS, self._inputs)
         return writers
 
-    def _written(self, path: Path) -> list[Path]:
-        """The files that saving to this name has made."""
-        is_bvh = format_of(path) == ".bvh"
-        return list(filter(Path.exists, bvh_paths(path, self._recording).values())) if is_bvh else [path]
-
     def _page_parts(self) -> Iterable[bytes]:
         from busk.api.practice.pages import practice_packets
         from busk.export.page import page_parts
@@ -156,20 +151,6 @@ class Take(Plan):
         score = self._notation.score
         practice = practice_packets(self._scene, score, self.notes, self.report, self._prepared)
         return page_parts(self._recording, printable(score.title) or title, practice)
-
-    def _named(self, name: str, report: dict[str, Any]) -> "Take":
-        """The same, for one that was played from a copy of its source."""
-        parcel, notation = self._parcel(), self._notation
-        parcel = parcel and structs.replace(
-            parcel, name=name, scene=parcel.scene and structs.replace(parcel.scene, name=report["scene"])
-        )
-        return replace(
-            self,
-            report=report,
-            _notation=notation and replace(notation, score=replace(notation.score, name=name)),
-            _scene=self._scene and replace(self._scene, name=report["scene"]),
-            _parcel=lambda: parcel,
-        )
 
     def _mind_bytes(self) -> bytes:
         if self._memories is None:
@@ -191,6 +172,34 @@ class Take(Plan):
             report={key: value for key, value in self.report.items() if key != "real_time_factor"},
             midi=self._midi() if self._midi else None,
         )
+
+
+# These are for the rest of busk. As methods they would be public, and so promised for good.
+
+
+def recording_of(take: Take) -> "Recording":
+    return take._recording
+
+
+def files_written(take: Take, path: Path) -> list[Path]:
+    """Those that saving to this name has made."""
+    is_bvh = format_of(path) == ".bvh"
+    return list(filter(Path.exists, bvh_paths(path, take._recording).values())) if is_bvh else [path]
+
+
+def renamed(take: Take, name: str, report: dict[str, Any]) -> Take:
+    """A take that was played from a copy of its source, under the original's name."""
+    parcel, notation = take._parcel(), take._notation
+    parcel = parcel and structs.replace(
+        parcel, name=name, scene=parcel.scene and structs.replace(parcel.scene, name=report["scene"])
+    )
+    return replace(
+        take,
+        report=report,
+        _notation=notation and replace(notation, score=replace(notation.score, name=name)),
+        _scene=take._scene and replace(take._scene, name=report["scene"]),
+        _parcel=lambda: parcel,
+    )
 
 
 def _sound(audio: Array) -> Labelled:

@@ -11,6 +11,7 @@ import busk
 from busk.api.opening.sniffing import is_take_file
 from busk.api.opening.source import open_source
 from busk.api.stored.parcel import Parcel, put
+from busk.api.take import renamed
 from busk.batch.sweep import Draw
 from busk.core.drafts import working_folder
 from busk.core.errors import BuskError
@@ -78,7 +79,7 @@ def _play(job: Job, folder: Path) -> Outcome:
             overrides[_FIGURE] = str(paths[0])
         drawn = _draw(job.draw, arguments, overrides) if job.draw else {}
         take = busk.play(**arguments, overrides=overrides | drawn)
-        take = take._named(job.parcel.name, unpacked.renamed(take.report))
+        take = renamed(take, job.parcel.name, unpacked.renamed(take.report))
         stems = folder / f"{STEM}-stems" if job.parcel.settings.stems else None
         take.save(*(folder / f"{STEM}{suffix}" for suffix in job.formats), stems=stems, **job.delivery)
     kept = {

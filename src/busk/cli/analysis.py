@@ -7,7 +7,7 @@ from typing import Any
 from busk.analysis.classify import Verdict
 from busk.analysis.compare import POINTS
 from busk.api.studies.analyze import analyze
-from busk.api.studies.results import Analysis, check_analysis_outputs
+from busk.api.studies.results import Analysis, check_analysis_outputs, study_of
 from busk.cli.progress import Meter
 from busk.core.errors import BuskError
 from busk.core.text import printable
@@ -68,7 +68,7 @@ def _summarise(analysis: Analysis) -> None:
                 for kind, own in statistics.items()
             ],
         )
-    if verdict := analysis._study.verdict:
+    if verdict := study_of(analysis).verdict:
         _accuracies(verdict)
     if errors_m := report.get("rms_m"):
         rows = [

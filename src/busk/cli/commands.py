@@ -24,6 +24,7 @@ def play(
 ) -> int:
     from busk.api.opening.source import input_paths, source_name
     from busk.api.outputs import check_outputs
+    from busk.api.take import files_written
     from busk.cli.display import summarise
     from busk.cli.progress import Meter
     from busk.export.delivery import Delivery
@@ -46,7 +47,7 @@ def play(
         with _named(outputs, stem, _USUAL_OUTPUTS) as paths:
             folder = None if stems is None else Path(stems or usual_folder(paths[0]))
             take.save(*paths, stems=folder, progress=lambda share: meter.show("Filming", share), **delivery)
-    paths = [file for path in paths for file in take._written(path)]
+    paths = [file for path in paths for file in files_written(take, path)]
     summarise(take, [*paths, folder] if folder else paths)
     return 0
 

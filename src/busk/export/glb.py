@@ -4,29 +4,11 @@ from fractions import Fraction
 
 import numpy as np
 
-from busk.core.units import SAMPLE_RATE_HZ
 from busk.engine.recording import Recording
 from busk.export.gltf import encode_glb
 from busk.export.markers import markers_of
-from busk.export.stage import build_stage
-from busk.export.stage.exhibit import handling_node
+from busk.export.stage import motion_s, stage_of
 from busk.export.stage.keys import bake, drop_keys, frame_times_s
-from busk.export.stage.nodes import Node
-
-
-def stage_of(recording: Recording) -> list[Node]:
-    """The roots of all that is seen, for any kind of take."""
-    if recording.live:
-        from busk.export.stage.live_run import live_nodes
-
-        return live_nodes(recording.live.sights)
-    if recording.handling:
-        return [handling_node(recording.handling)]
-    return build_stage(recording.performances, recording.show)
-
-
-def motion_s(recording: Recording) -> float:
-    return len(recording.audio) / SAMPLE_RATE_HZ
 
 
 def glb_bytes(recording: Recording, rate_hz: Fraction | None = None, *, is_for_viewer: bool = False) -> bytes:

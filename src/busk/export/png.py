@@ -9,10 +9,10 @@ from busk.core.errors import BuskError
 from busk.core.units import SAMPLE_RATE_HZ
 from busk.engine.recording import Recording
 from busk.export.delivery import Delivery
-from busk.export.glb import stage_of
 from busk.export.picture.filming import pictures, set_up
 from busk.export.picture.studio import STILL
 from busk.export.picture.wishes import read_camera, read_size
+from busk.export.stage import stage_of
 
 _MOST_DOUBLED_PIXELS = 1920 * 1200  # a picture up to this is drawn at twice its size, and reduced
 

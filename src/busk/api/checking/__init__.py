@@ -13,7 +13,7 @@ from busk.analysis.checking.overlaps import Overlap, Overlaps, Probe, Solid, may
 from busk.api.checking.drawn import Drawn
 from busk.api.commands import play
 from busk.api.opening.sniffing import is_take_file
-from busk.api.take import Take
+from busk.api.take import Take, recording_of
 from busk.core.errors import BuskError
 from busk.core.units import Array
 from busk.engine.recording import Performance
@@ -36,7 +36,7 @@ def check_files(paths: Sequence[Path]) -> dict[str, Any]:
 
 
 def check_take(take: Take, name: str = "This take") -> list[dict[str, Any]]:
-    recording = take._recording
+    recording = recording_of(take)
     if recording.performances:
         return check_performances(recording.performances)
     seen = recording.live.sights.instruments if recording.live else []

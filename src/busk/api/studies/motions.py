@@ -14,7 +14,7 @@ from busk.analysis.motion import ARM, Motion
 from busk.analysis.takes import NODES, RATE_HZ, take_motion
 from busk.api.commands import play
 from busk.api.opening.sniffing import is_take_file
-from busk.api.take import Take
+from busk.api.take import Take, recording_of
 from busk.capture.choice import UPS, MalletChoice, find_mallets
 from busk.capture.read import is_capture, read_capture
 from busk.core.errors import BuskError
@@ -135,7 +135,7 @@ def _nodes_m(take: Take) -> dict[str, Array]:
     """As its GLB would give them."""
     from busk.engine.places import bone_poses, tips_m
 
-    nodes_m, performances = {}, take._recording.performances
+    nodes_m, performances = {}, recording_of(take).performances
     for performance in (each for each in performances if each.stick_angle_rad):
         prefix = f"{performance.station.name}_" if len(performances) > 1 else ""
         time_s = np.arange(int(performance.time_s[-1] * RATE_HZ + 1e-3) + 1) / RATE_HZ

@@ -138,6 +138,11 @@ def _passages(strokes: list[Stroke]) -> Iterator[tuple[str, Iterable["Shape"]]]:
         yield each.labels.get("stroke", ""), shapes_of(passage, axes[each.mallet])
 
 
+def study_of(analysis: Analysis) -> Study:
+    """It is no method, since a study is no public type."""
+    return analysis._study
+
+
 def check_analysis_outputs(outputs: Sequence[Path], tables: Sequence[Path], inputs: Sequence[Path]) -> None:
     for paths, formats in ((outputs, Analysis.FORMATS), (tables, (".csv",))):
         for path in paths:

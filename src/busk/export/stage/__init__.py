@@ -7,7 +7,9 @@ slowed or strobed.
 
 from typing import TYPE_CHECKING
 
-from busk.engine.recording import Performance
+from busk.core.units import SAMPLE_RATE_HZ
+from busk.engine.recording import Performance, Recording
+from busk.export.stage.exhibit import handling_node
 from busk.export.stage.kit import kit_nodes
 from busk.export.stage.nodes import Node
 from busk.export.stage.own_figure import own_nodes
@@ -16,6 +18,21 @@ from busk.scene.show import Show
 
 if TYPE_CHECKING:
     from busk.export.stage.entrance.showing import Showing
+
+
+def stage_of(recording: Recording) -> list[Node]:
+    """The roots of all that is seen, for any kind of take."""
+    if recording.live:
+        from busk.export.stage.live_run import live_nodes
+
+        return live_nodes(recording.live.sights)
+    if recording.handling:
+        return [handling_node(recording.handling)]
+    return build_stage(recording.performances, recording.show)
+
+
+def motion_s(recording: Recording) -> float:
+    return len(recording.audio) / SAMPLE_RATE_HZ
 
 
 def build_stage(performances: list[Performance], show: Show | None = None) -> list[Node]:

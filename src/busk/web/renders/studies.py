@@ -13,7 +13,7 @@ import msgspec
 from busk.api.planning.prepare import RING_S, prepare
 from busk.api.practice.fingerings import other_fingerings
 from busk.api.practice.legs import Leg, Piece, Runner, stage_glb
-from busk.api.take import Take
+from busk.api.take import Take, recording_of
 from busk.core.errors import BuskError
 from busk.export.glb import glb_bytes
 from busk.export.lesson import build_lesson
@@ -123,10 +123,10 @@ class WholeStudy:
         return packet("lesson", lesson=lesson, stage=None, canSlow=self._opened.source is not None)
 
     def scene(self, speed: float, listener: Listener) -> bytes:
-        return packet("scene", glb_bytes(self._take(speed, listener)._recording))
+        return packet("scene", glb_bytes(recording_of(self._take(speed, listener))))
 
     def play(self, leg: Leg, listener: Listener) -> Iterator[bytes]:
-        sound = self._take(leg.speed, listener)._recording
+        sound = recording_of(self._take(leg.speed, listener))
         yield span_packet(Span(from_s=0.0, to_s=leg.to_s, sound=sound, tracks={}))
 
     def fingerings(self, _notes: list[int]) -> list[tuple[float, list[int]]]:
