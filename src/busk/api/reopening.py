@@ -1,4 +1,4 @@
-"""A take from its file: as it was stored, or played again from its inputs if the settings differ."""
+"""A played take from its file: as it was stored, or played again from its inputs if the settings differ."""
 
 import time
 from collections.abc import Callable

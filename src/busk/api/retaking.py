@@ -1,4 +1,4 @@
-"""From a `.take` to a recording and its report: the run is simulated again, and held against the file."""
+"""From a live run's `.take` to a recording and its report: it is simulated again, and held against that."""
 
 import math
 import time

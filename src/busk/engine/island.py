@@ -1,4 +1,4 @@
-"""Compile one player and their pieces. Islands share nothing, so each advances, or is replaced, alone."""
+"""Compile one who strikes, and their pieces, into the tables that `striker.py` advances."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace

@@ -2,6 +2,8 @@
 
 `KINDS` has every piece that a musician plays, and a new one is one class and one entry there or in its
 family's table. Other packages add theirs through `plugin`. Those that follow a hand are in `handheld`.
+
+`cowbell.py` is the shortest to copy. A struck kind that `looks` does not know is drawn as a plain solid.
 """
 
 from busk.core.kinds import by_kind

@@ -104,6 +104,7 @@ class Piece(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True, tag_f
     hit_points: dict[str, HitPoint] = {}
 
     def face(self) -> Face | None:
+        """None for what no stick meets as one surface, such as a stand or a piano."""
         return None
 
     def compass(self) -> Compass | None:
@@ -111,12 +112,14 @@ class Piece(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True, tag_f
         return None
 
     def swing(self) -> Swing | None:
+        """None for what is held rigidly."""
         return None
 
     def pedals(self) -> tuple[Pedal, ...]:
         return ()
 
     def usual_hit_points(self) -> dict[str, HitPoint]:
+        """Each becomes the target PIECE_NAME. A scene's `hit_points` add to them, or replace them."""
         return {}
 
     def all_hit_points(self) -> dict[str, HitPoint]:

@@ -23,7 +23,7 @@ GROUP = "busk.instruments"
 _MOST_MODES = 8192
 _SIZES_M = {"diameter_m": (0.04, 1.2), "depth_m": (0.001, 0.8)}
 _LOSS_S_PER_M = 0.1  # of a wooden tip, as on the cowbell and the wood block
-_NEPERS_IN_T60 = 6.908
+_NEPERS_IN_T60 = 6.908  # ln(1000)
 
 
 @dataclass(frozen=True, kw_only=True)

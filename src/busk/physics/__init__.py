@@ -1,15 +1,15 @@
 """Modes, contact and the kernels that advance them.
 
-Each piece is a bank of modes, and gives one channel in pascals at 1 m. A tip pushes on the modes through a
-contact and gets the same force back. Nothing else puts energy in, so an untouched piece is exactly silent,
-unless it is a snare that hears another drum.
+A struck piece is a bank of modes, or a user's model in their place, and gives one channel in pascals at 1 m.
+A tip pushes on the modes through a contact and gets the same force back. Nothing else puts energy in, so an
+untouched bank is exactly silent, unless it is a snare that hears another drum.
 
 Contact. All the tips near a surface are solved together at every sample, coupled through the piece's modes
 and the body's inverse mass matrix. A tip that is found under a surface starts from there, with no stored
 energy. There is no friction, and so no brushes.
 
-Heads. The lowest hundred or so modes are Bessel shapes of both heads, coupled by the air. About 200 random
-waves of the same total mobility stand for the thousands above. The tension rises with the head's energy, as
+Heads. The lowest 88 modes are Bessel shapes of both heads, coupled by the air. Up to 232 random waves
+of the same total mobility stand for the thousands above. The tension rises with the head's energy, as
 in Berger's membrane, so a hard stroke is shorter, brighter and glides down. Each change of tension keeps the
 energy as it is.
 
@@ -25,7 +25,7 @@ draws depend only on the time since the start. The cascade does not bend the pit
 simulated. A hi-hat's gap comes from the pedal, and its "chick" is a share of the energy lost in closing it,
 so a steady press is silent.
 
-Modes run in single precision, and a group 70 dB under its piece's recent peak sleeps.
+Modes run in single precision, and a group 70 dB under its piece's recent peak sleeps (a kettledrum's: 100).
 `tests/physics/test_twin.py` holds the modes and the contact to a slow twin. The tension, the cascade and the
 rattle have none, and are held to the laws in `tests/instruments/test_sound_laws.py`.
 """

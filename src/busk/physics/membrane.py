@@ -127,7 +127,7 @@ def _mass_kg_m2(heads: Heads, zeros: Array, is_batter: Array, means: Array) -> A
 
 
 def _dense_modes(heads: Heads, count: int, random: np.random.Generator) -> Modes:
-    """The batter head's thousands of higher modes overlap, so a few hundred stand for them all.
+    """The batter head's thousands of higher modes overlap, so some two hundred stand for them all.
 
     Each is made lighter by the number that it stands for, which keeps the head's mobility.
     """

@@ -1,4 +1,4 @@
-"""Sticking and strokes, never seeing a sample.
+"""What musicians mean to do, from notes to gestures. It never sees a sample.
 
 A score becomes a plan, in which each note has a limb, a target and a stroke, or the reason that it has none.
 The plan then becomes a gesture. For one who strikes those steps are in `sticking` and `strokes`. The pianist,

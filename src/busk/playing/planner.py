@@ -85,14 +85,14 @@ def _by_part(stations: list[Station]) -> dict[str, Station]:
 def _share_parts(score: Score, stations: list[Station], fates: list[Fate]) -> dict[str, list[int]]:
     """Each player's notes. A part that nobody asks for goes to its namesake, or the first of its kind.
 
-    A pianist who has the part that they asked for takes no other, and so can accompany a singer.
+    One at keys, strings or bars who has the part that they asked for takes no other, and so can accompany.
     """
     players, timpani = _by_part(stations), timpani_parts(score)
     drummer = min(filter(_is_drummer, stations), key=lambda each: each.is_standing, default=stations[0])
     timpanist = next((station for station in stations if station.tuners), None)
     parts = {part.casefold() for part in (*score.parts, *score.programs) if part}
-    pianists = [station for station in stations if station.piano or station.strung or station.keyboard]
-    free = next((station for station in pianists if station.player.part.casefold() not in parts), None)
+    melodists = [station for station in stations if station.piano or station.strung or station.keyboard]
+    free = next((station for station in melodists if station.player.part.casefold() not in parts), None)
 
     claimants = {
         pitch: station
@@ -105,9 +105,9 @@ def _share_parts(score: Score, stations: list[Station], fates: list[Fate]) -> di
     def first_for(note: Note) -> Station | None:
         if note.map != "pitched":
             return claimants.get(note.pitch, drummer)
-        if not pianists or (timpanist and note.part in timpani):
+        if not melodists or (timpanist and note.part in timpani):
             return timpanist or stations[0]
-        return free if note.part else free or pianists[0]
+        return free if note.part else free or melodists[0]
 
     shares: dict[str, list[int]] = {station.name: [] for station in stations}
     for index, note in enumerate(score.notes):

@@ -6,5 +6,5 @@ its shaft meets the hoop just after the bead meets the head. A cross-stick lies 
 which damps it; a traditional grip does not turn over, so its cross-sticks go to the other hand. A choke damps
 the plate according to how near the fingers really are.
 
-Between strokes a stick takes the least awkward of several hundred detours that clears the pieces.
+Between strokes a stick takes the least awkward of some two hundred detours that clears the pieces.
 """
