@@ -64,7 +64,8 @@ def fuzz(name, options, folder):
     form, random, counts, faults = FORMATS[name], Random(options.seed), Counter(), Counter()
     real = [path for pattern in REAL.get(name, ()) for path in sorted(options.data.glob(pattern))]
     real = [path.read_bytes() for path in real if path.stat().st_size < LARGEST_SEED_BYTES]
-    pools, until_s = [pool for pool in (form.seeds(), real) if pool], time.process_time() + options.seconds
+    pools = [pool for pool in (form.seeds() + form.slow_samples(), real) if pool]
+    until_s = time.process_time() + options.seconds
     lead_s = collected_s = n_used = (
         0  # the first is how much more time has gone to using than to reading alone
     )

@@ -119,6 +119,7 @@ CASES = {
     "points: model": ("model", MODEL, "1,000,000", lambda: f"busk model 1\n{MEMBRANE}\n"),
     "points: .mdl": ("mdl", MODEL, "1,000,000", lambda: f"@a string {OVER} 1 0.1 0 0\n"),
     "triangles: glTF figure": ("gltf", FIGURE, "1,000,000", large_figure),
+    "elements: Hydrogen": ("h2song", PLAN, "500,000", lambda: f"<song><bpm/>{'<note/>' * OVER}</song>"),
     "nesting: MusicXML": ("xml", PLAN, "100 deep", lambda: musicxml(nested("<a>", "</a>"))),
     "nesting: Hydrogen": ("h2song", PLAN, "100 deep", deep_song),
     "nesting: a model's parts": ("model", MODEL, "100", parts),

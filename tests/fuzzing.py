@@ -37,6 +37,7 @@ class Format(NamedTuple):
     use: Callable[[Path], object]  # planning, playing or running it, which is far slower
     samples: Callable[[], list[bytes | str]]
     mutate: Callable = mutations.mutated
+    slow_samples: Callable[[], list[bytes]] = list  # for long runs only
 
     def seeds(self):
         return [each.encode() if isinstance(each, str) else each for each in self.samples()]
@@ -155,7 +156,7 @@ _TABLES = _either(lambda: [samples.TABLE], _files(PACKAGE / "score/examples", "t
 _PATTERNS = _either(_files(STORED, "*.pattern"), _files(PACKAGE / "score/library", "fills/*.pattern"))
 _MODELS = _either(lambda: samples.MODELS, _files(PACKAGE / "compose/bundled", "*string.model", "felt.model"))
 _STAGES = _either(_files(PACKAGE / "scene/bundled", "*.toml"), _files(STORED, "scene-*.toml"))
-_TAKES = _either(_files(STORED, "*.take"), samples.live_takes, samples.live_takes_of_instruments)
+_TAKES = _either(_files(STORED, "*.take"), samples.live_takes)
 
 FORMATS = {
     "midi": Format(".mid", _score, _plan, samples.midi),
@@ -187,5 +188,7 @@ FORMATS = {
     "scenes": Format(
         ".toml", lambda path: lay_out(load_scene(path)), lambda path: _play(path, on=path), _STAGES
     ),
-    "takes": Format(".take", _take, _export_take, _TAKES, mutations.mutated_take),
+    "takes": Format(
+        ".take", _take, _export_take, _TAKES, mutations.mutated_take, samples.live_takes_of_instruments
+    ),
 }

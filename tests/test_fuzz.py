@@ -7,6 +7,7 @@ from random import Random
 import msgspec
 import numpy as np
 import pytest
+from fuzz_samples import SONG
 from fuzzing import FORMATS, STORED
 from made_up_captures import c3d, mallet
 from sheet_music import line, note, sheet
@@ -17,6 +18,7 @@ from busk.compose.load import load_network
 from busk.engine.live.edits import Cursor, LiveNote, PlayNotes
 from busk.live.take_format import SIGNATURE, TakeFile, chunk_bytes, framed
 from busk.network.stability import check_stability
+from busk.score.patterns import hydrogen
 from busk.score.read import read_score
 
 
@@ -137,3 +139,10 @@ def test_a_contact_far_too_stiff_for_its_mass_is_refused(tmp_path):
     (tmp_path / "a.model").write_text(text)
     with pytest.raises(busk.BuskError, match="too great for the masses"):
         check_stability(load_network(tmp_path / "a.model"))
+
+
+def test_a_hydrogen_song_is_refused_before_its_tree_grows_too_large(tmp_path, monkeypatch):
+    monkeypatch.setattr(hydrogen, "_MOST_ELEMENTS", 5)
+    (tmp_path / "a.h2song").write_text(SONG)
+    with pytest.raises(busk.BuskError, match="line 2: it has over the limit of 5 XML elements"):
+        read_score(tmp_path / "a.h2song")

@@ -3,6 +3,7 @@
 import math
 import re
 from collections import Counter
+from itertools import count
 from typing import NamedTuple
 from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
@@ -16,6 +17,7 @@ from busk.score.score import MOST_NOTES, Score, Swing
 _QUARTER_TICKS, _BAR_TICKS, _SIXTEENTH_TICKS = 48, 192, 12
 _SWING_TICKS, _LAG_TICKS = 6, 5  # the delays at full swing and at full lag; from memory of Hydrogen 1.2
 _USUAL_BPM = 120
+_MOST_ELEMENTS = 500_000  # about 40,000 written notes; the tree of them takes 250 MB
 _STOCK_KIT = (  # GMRockKit by id, for a pattern that does not say what its instruments are
     "kick", "stick", "snare", "clap", "snare", "floor tom", "hat", "tom 2", "hat pedal", "tom 1", "hat open",
     "cowbell", "ride", "crash", "ride 2", "splash", "hat semi-open", "bell",
@@ -42,12 +44,17 @@ def _tree(data: bytes, name: str) -> Element:
     """Each element's only attribute is its line, since Hydrogen keeps nothing in them."""
     parser, builder = expat.ParserCreate("utf-8"), TreeBuilder()
     parser.buffer_text, parser.CharacterDataHandler = True, builder.data
-    scan(
-        open_document(data, name),
-        parser,
-        lambda tag, _: builder.start(tag, {"line": str(parser.CurrentLineNumber)}),
-        builder.end,
-    )
+    numbers = count(1)
+
+    def start(tag: str, _: object) -> None:
+        if next(numbers) > _MOST_ELEMENTS:
+            raise BuskError(
+                f"{name}, line {parser.CurrentLineNumber}: it has over the limit of {_MOST_ELEMENTS:,} XML "
+                "elements. Split the song, or export it as MIDI."
+            )
+        builder.start(tag, {"line": str(parser.CurrentLineNumber)})
+
+    scan(open_document(data, name), parser, start, builder.end)
     return builder.close()
 
 
@@ -96,7 +103,7 @@ class _Reader:
             longest = max(together, key=lambda each: each.ticks, default=_Pattern([], _BAR_TICKS, 1.0))
             hits = [hit for each in together for hit in each.hits]
             self._song.add([Bar(hits, longest.ticks / _QUARTER_TICKS, longest.beat_quarters, bpm)], line)
-        if counts := [f"{count:,} {why}" for why, count in self._left_out.items()]:
+        if counts := [f"{n:,} {why}" for why, n in self._left_out.items()]:
             self._remarks.append(f"notes of its patterns are left out: {listed(counts)}.")
         return self._song.score(self._remarks)
 
