@@ -35,7 +35,8 @@ def test_a_damaged_file_gives_a_result_or_a_busk_error(name, tmp_path):
 @pytest.mark.parametrize(
     ("name", "text", "message"),
     [
-        ("a.mdl", "@m closedMesh 1e308 150 1. 0.1 0 0 0. 0.", "points"),
+        ("a.mdl", "@m closedMesh 1e30 150 1. 0.1 0 0 0. 0.", "points"),
+        ("a.mdl", "@g ground 1e308", "comes to 1e.308. Check its units"),
         (
             "a.model",
             "busk model 1\nmembrane a tension_n_per_m=9 density_kg_per_m2=1 radius_m=1 masses=65536",

@@ -10,15 +10,13 @@ from busk.compose.adopting import adopt_mdl
 from busk.compose.draft import PART_KEYS, checked_rate_hz
 from busk.compose.flat import Flat
 from busk.compose.pointing import point_to
-from busk.compose.settings import plain_number
+from busk.compose.settings import LARGEST, plain_number
 from busk.compose.table import Key, MdlFile, Reference, Script, Statement
 from busk.compose.things import Assembly, Thing
 from busk.core.errors import BuskError
 from busk.network.expression import Expression, Value, apply, named, names_in, substitute
 from busk.network.network import Limit, Network, Origin
 from busk.network.parsing import likeliest
-
-_LARGEST = 1e30  # beyond every real use, and products of a few such do not overflow
 
 
 def flatten(
@@ -104,7 +102,7 @@ class _Scope:
             raise BuskError(
                 f"{origin} has {key}={now:g}. It must be {rule.bound if isfinite(now) else 'finite'}."
             )
-        if abs(now) > _LARGEST:
+        if abs(now) > LARGEST:
             raise BuskError(f"{origin} has {key}={now:g}, which is too large to work with. Check its units.")
         if isinstance(value, Expression) and rule.bound != "any":
             self.flat.keep_true(apply("<=", rule.least, value), Limit(origin, key, value, rule.bound))

@@ -13,6 +13,7 @@ from busk.core.text import printable
 from busk.network.expression import Expression, Value, names_in
 from busk.network.parsing import NAME, as_text, likeliest, parse_expression
 
+LARGEST = 1e30  # beyond every real use, and products of a few such do not overflow
 _REFERENCE = re.compile(rf"({NAME}(?:\.\w+|\[[-0-9, ]*\])*)(?:\((.*)\))?", re.DOTALL)
 _PUNCTUATION = re.compile(r"[][(),]")
 _EXAMPLES = {

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from busk.compose.mdl.dialects import Fields
 from busk.compose.mdl.laws import FILE_RATE_HZ, QUANTITIES
 from busk.compose.mdl.statements import Statement
-from busk.compose.settings import plain_number
+from busk.compose.settings import LARGEST, plain_number
 from busk.core.errors import BuskError
 from busk.core.text import printable
 from busk.network.expression import Expression, Value, evaluate, named, names_in
@@ -82,18 +82,20 @@ class Scope:
     def number(self, statement: Statement, word: str) -> float:
         """A count or a start, which cannot follow a parameter once the model runs."""
         value = self.value(statement, word)
-        if not isinstance(value, Expression):
-            return value
+        number = self._at_start(statement, word, value) if isinstance(value, Expression) else value
+        if not abs(number) <= LARGEST:
+            cure = "Check its units" if math.isfinite(number) else "Give a finite number"
+            raise statement.fault(f'has "{printable(word)}", which comes to {number:g}. {cure}.')
+        return number
+
+    def _at_start(self, statement: Statement, word: str, value: Expression) -> float:
         names = names_in(value)
         if not all(name in self._network.parameters for name in names):
             raise statement.fault(
                 f'needs "{printable(word)}" before any input is heard. Use a number or a param.'
             )
         self._network.built_in.update(names)
-        number = float(evaluate([value], self._network.parameters)[0])
-        if not math.isfinite(number):
-            raise statement.fault(f'has "{printable(word)}", which comes to {number}. Give a finite number.')
-        return number
+        return float(evaluate([value], self._network.parameters)[0])
 
     def vector(self, statement: Statement, word: str) -> tuple[float, float, float]:
         """[x y z], or z alone."""
