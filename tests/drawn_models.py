@@ -1,4 +1,4 @@
-"""Small networks with figures, built by hand so that their motion is known."""
+"""Small networks with figures, made up so that their motion is known."""
 
 import numpy as np
 

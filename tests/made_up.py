@@ -1,4 +1,4 @@
-"""Recordings made by hand, so that the writers can be tested with no simulation."""
+"""Made-up recordings, so that the writers can be tested with no simulation."""
 
 import numpy as np
 

@@ -175,7 +175,7 @@ def _heard(prepared: Prepared, recording: "Recording", rows: list[NoteRow], lead
 def timed(
     report: dict[str, Any], recording: "Recording", lead_in_s: float, elapsed_s: float
 ) -> dict[str, Any]:
-    duration_s = len(recording.audio) / SAMPLE_RATE_HZ
+    duration_s = recording.duration_s
     return report | {
         "duration_s": duration_s,
         "lead_in_s": float(lead_in_s),

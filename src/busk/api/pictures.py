@@ -38,14 +38,14 @@ def bvh_paths(path: Path, recording: "Recording") -> dict[str, Path]:
 def bvh_writers(path: Path, recording: "Recording", delivery: Delivery) -> dict[Path, Writer]:
     """A player who never comes on stage has no file."""
     from busk.export.bvh import USUAL_FPS, bvh_parts, skeleton_of
-    from busk.export.stage import motion_s, stage_of
+    from busk.export.stage import stage_of
 
     paths, writers = bvh_paths(path, recording), dict[Path, Writer]()
     roots, rate_hz = stage_of(recording) if paths else [], delivery.frame_rate_hz(USUAL_FPS)
     for player, own in paths.items():
         prefix = f"{player}_" if len(paths) > 1 else ""
         if root := skeleton_of(roots, prefix):
-            writers[own] = partial(bvh_parts, root, prefix, motion_s(recording), rate_hz)
+            writers[own] = partial(bvh_parts, root, prefix, recording.duration_s, rate_hz)
     if not writers:
         raise BuskError(f"{path}: a .bvh file holds a musician's body, and this take has none. Write a .glb.")
     return writers
@@ -72,6 +72,5 @@ def _mp4(recording: "Recording", delivery: Delivery) -> Iterable[bytes]:
 
 def _blender_script(recording: "Recording", delivery: Delivery) -> bytes:
     from busk.export.markers import USUAL_FPS, blender_script_bytes
-    from busk.export.stage import motion_s
 
-    return blender_script_bytes(recording, motion_s(recording), delivery.frame_rate_hz(USUAL_FPS))
+    return blender_script_bytes(recording, recording.duration_s, delivery.frame_rate_hz(USUAL_FPS))

@@ -11,7 +11,6 @@ import msgspec
 from busk.api.stored.take_file import Head, read_head, read_recording
 from busk.api.take import Take, renamed
 from busk.core.errors import BuskError
-from busk.core.units import SAMPLE_RATE_HZ
 from busk.export.notation import Notation
 from busk.export.table import NoteRow
 from busk.live.take_format import TakeFile
@@ -32,7 +31,7 @@ def _stored(file: TakeFile, head: Head) -> Take:
     began_s = time.perf_counter()
     scene = head.scene.scene()
     recording = read_recording(file, head, scene)
-    rows, duration_s = _rows(file.path, head), len(recording.audio) / SAMPLE_RATE_HZ
+    rows, duration_s = _rows(file.path, head), recording.duration_s
     report = head.report | {
         "duration_s": duration_s,
         "real_time_factor": round(duration_s / (time.perf_counter() - began_s), 2),

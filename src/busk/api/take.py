@@ -92,7 +92,7 @@ class Take(Plan):
     def _repr_html_(self) -> str:
         from busk.export.notebook import notebook_html
 
-        return notebook_html(self._writers(Delivery())[".html"], repr(self), len(self.audio) / SAMPLE_RATE_HZ)
+        return notebook_html(self._writers(Delivery())[".html"], repr(self), self._recording.duration_s)
 
     @property
     def sample_rate_hz(self) -> int:

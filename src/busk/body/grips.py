@@ -33,6 +33,10 @@ class Grip:
     palm_normal: Array  # out of the palm
 
 
+def style_of(hand: Limb, traditional_hand: Limb | None) -> GripStyle:
+    return "traditional" if hand == traditional_hand else "matched"
+
+
 def grip(skeleton: Skeleton, limb: Limb, style: GripStyle) -> Grip:
     axes = hand_axes(skeleton, limb)
     fulcrum_m, direction, lift = np.array(HOLDS[style]) @ axes

@@ -6,7 +6,7 @@ import numpy as np
 
 from busk.body import anatomy
 from busk.body.anatomy import Hinge
-from busk.body.grips import STICK_REACH_M, grip
+from busk.body.grips import STICK_REACH_M, grip, style_of
 from busk.body.skeleton import Skeleton
 from busk.core.pose import NO_TURN, compose, turn, unit
 from busk.core.units import LIMBS, Array, Limb
@@ -56,7 +56,7 @@ def build_rig(skeleton: Skeleton, traditional_hand: Limb | None = None, *, is_st
     for limb in LIMBS:
         side, is_traditional = limb[0], limb == traditional_hand
         if limb.endswith("H"):
-            hold = grip(skeleton, limb, "traditional" if is_traditional else "matched")
+            hold = grip(skeleton, limb, style_of(limb, traditional_hand))
             own, parent = anatomy.arm(skeleton, side, hold, is_traditional=is_traditional), chest
             fulcrums_m[own[-1].bone], tool_m = hold.fulcrum_m, hold.direction * STICK_REACH_M
         else:

@@ -1,11 +1,14 @@
 """Rigid poses and rotations. Quaternions are (x, y, z, w), as in glTF, along the last axis."""
 
 from dataclasses import dataclass, field
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from busk.core.units import Array
+
+Angle = TypeVar("Angle", float, Array)
 
 X, Y, Z = np.eye(3)
 _NEXT, _LAST = np.array([1, 2, 0]), np.array([2, 0, 1])
@@ -15,6 +18,11 @@ NO_TURN = np.array([0.0, 0.0, 0.0, 1.0])
 def unit(vector: ArrayLike) -> Array:
     vector = np.asarray(vector, float)
     return np.asarray(vector / np.linalg.norm(vector, axis=-1, keepdims=True))
+
+
+def wrapped(angle_rad: Angle) -> Angle:
+    """The same direction, from -pi to pi."""
+    return (angle_rad + np.pi) % (2 * np.pi) - np.pi
 
 
 def turn(axis: ArrayLike, angle_rad: ArrayLike) -> Array:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from busk.body.grips import STICK_REACH_M, Grip, grip, thumb_up_hinge
+from busk.body.grips import STICK_REACH_M, Grip, grip, style_of, thumb_up_hinge
 from busk.core.pose import NO_TURN, Pose, turn
 from busk.core.units import Array, Limb
 from busk.engine.recording import Performance
@@ -20,8 +20,7 @@ def bone_poses(performance: Performance, bone: str, frames: Array | slice = slic
 
 
 def hold_of(performance: Performance, hand: Limb) -> Grip:
-    is_traditional = hand == performance.station.traditional_hand
-    return grip(performance.skeleton, hand, "traditional" if is_traditional else "matched")
+    return grip(performance.skeleton, hand, style_of(hand, performance.station.traditional_hand))
 
 
 def stick_poses(performance: Performance, hand: Limb) -> Pose:

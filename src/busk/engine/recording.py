@@ -8,7 +8,7 @@ from busk.body.skeleton import Skeleton
 from busk.core.mesh import Mesh
 from busk.core.path import HandPath
 from busk.core.pose import Pose
-from busk.core.units import Array, Limb
+from busk.core.units import SAMPLE_RATE_HZ, Array, Limb
 from busk.engine.live.edits import Cursor
 from busk.instruments.handheld.base import Look
 from busk.rigid.solids import Solid
@@ -183,6 +183,10 @@ class Recording:
     handling: Handling | None = None
     live: LiveRun | None = None
     show: Show | None = None  # objects, and players' comings and goings
+
+    @property
+    def duration_s(self) -> float:
+        return len(self.audio) / SAMPLE_RATE_HZ
 
 
 def kept_frames(time_s: Array) -> Array:

@@ -6,7 +6,6 @@ import numpy as np
 from PIL import Image
 
 from busk.core.errors import BuskError
-from busk.core.units import SAMPLE_RATE_HZ
 from busk.engine.recording import Recording
 from busk.export.delivery import Delivery
 from busk.export.picture.filming import pictures, set_up
@@ -29,7 +28,7 @@ def png_bytes(recording: Recording, delivery: Delivery) -> bytes:
 
 def _moment_s(recording: Recording, at_s: float | None) -> float:
     """Left to choose, it is a hand's middle stroke."""
-    duration_s = len(recording.audio) / SAMPLE_RATE_HZ
+    duration_s = recording.duration_s
     if at_s is None:
         contacts = (contact for performance in recording.performances for contact in performance.contacts)
         strokes_s = sorted(contact.time_s for contact in contacts if contact.limb.endswith("H"))

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from busk.body.grips import grip
+from busk.body.grips import grip, style_of
 from busk.body.physique import HEIGHT_M
 from busk.body.skeleton import Skeleton
 from busk.core.gesture import PITCH, YAW, aim
@@ -67,16 +67,22 @@ class Seat:
 
     def wrists_m(self, hand: Limb, poses: Array) -> Array:
         """Where the wrist is, in the poses' own frame, for poses of a stick."""
-        yaw_rad, pitch_rad = poses[..., YAW], poses[..., PITCH]
         ahead, right, up = self.wrist_offsets_m[hand]
-        axes = aim(yaw_rad, pitch_rad), aim(yaw_rad - np.pi / 2, 0.0), aim(yaw_rad, pitch_rad + np.pi / 2)
+        axes = np.moveaxis(stick_axes(poses), -2, 0)
         return np.asarray(poses[..., :3] + ahead * axes[0] + right * axes[1] + up * axes[2])
 
 
 def _wrist_offset_m(station: Station, skeleton: Skeleton, hand: Limb) -> Array:
-    hold = grip(skeleton, hand, "traditional" if hand == station.traditional_hand else "matched")
+    hold = grip(skeleton, hand, style_of(hand, station.traditional_hand))
     axes = np.array([hold.direction, hold.hinge, np.cross(hold.hinge, hold.direction)])
     return np.asarray(axes @ (skeleton.joint_m(f"hand_{hand[0]}") - hold.fulcrum_m))
+
+
+def stick_axes(poses: Array) -> Array:
+    """(..., 3, 3) rows: ahead, right and up."""
+    yaw_rad, pitch_rad = poses[..., YAW], poses[..., PITCH]
+    ways = aim(yaw_rad, pitch_rad), aim(yaw_rad - np.pi / 2, 0.0), aim(yaw_rad, pitch_rad + np.pi / 2)
+    return np.stack(ways, axis=-2)
 
 
 def twisted(point_m: Array, twist_rad: Array | float) -> Array:

@@ -8,6 +8,7 @@ import math
 import numpy as np
 
 from busk.body.skeleton import Skeleton
+from busk.core.pose import wrapped
 from busk.core.units import Array
 
 STEP_S = 0.52  # about 115 steps a minute, an easy adult pace
@@ -66,7 +67,3 @@ def shuffle(start: Array, end: Array) -> tuple[Array, int]:
     change = end - start
     change[3] = wrapped(change[3])
     return start + np.outer(shares, change), -1 if aside_m < -0.1 else 1
-
-
-def wrapped(angle_rad: float) -> float:
-    return (angle_rad + math.pi) % (2 * math.pi) - math.pi

@@ -7,7 +7,6 @@ slowed or strobed.
 
 from typing import TYPE_CHECKING
 
-from busk.core.units import SAMPLE_RATE_HZ
 from busk.engine.recording import Performance, Recording
 from busk.export.stage.exhibit import handling_node
 from busk.export.stage.kit import kit_nodes
@@ -29,10 +28,6 @@ def stage_of(recording: Recording) -> list[Node]:
     if recording.handling:
         return [handling_node(recording.handling)]
     return build_stage(recording.performances, recording.show)
-
-
-def motion_s(recording: Recording) -> float:
-    return len(recording.audio) / SAMPLE_RATE_HZ
 
 
 def build_stage(performances: list[Performance], show: Show | None = None) -> list[Node]:

@@ -6,7 +6,7 @@ import numpy as np
 
 from busk.core.easing import ease
 from busk.core.keyboard import HEAD_X_M, LOWEST_PITCH
-from busk.core.pose import Pose, X, Y, Z, compose, turn, unit
+from busk.core.pose import Pose, X, Y, Z, compose, turn, unit, wrapped
 from busk.core.units import FEET, HANDS, Array, Limb
 from busk.engine.places import bone_poses
 from busk.engine.recording import Contact, Performance
@@ -44,7 +44,7 @@ def twist_tracks(performance: Performance, side: str) -> dict[str, Track]:
         ("hand", unit(wrist_m - elbow_m), {"forearm_twist": 0.5, "wrist_twist": 0.95}),
     ):
         if (rotation := performance.bone_rotation.get(f"{bone}_{side}")) is not None:
-            roll_rad = (2 * np.arctan2(rotation[:, :3] @ axis, rotation[:, 3]) + np.pi) % (2 * np.pi) - np.pi
+            roll_rad = wrapped(2 * np.arctan2(rotation[:, :3] @ axis, rotation[:, 3]))
             time_s, roll_rad = thinned(performance.time_s, np.unwrap(roll_rad), TOLERANCE_RAD)
             tracks |= {
                 f"{name}_{side}": Track(time_s, turn(axis, k * roll_rad)) for name, k in shares.items()

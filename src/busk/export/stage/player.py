@@ -3,7 +3,7 @@
 import numpy as np
 
 from busk.body.fingers import FINGERS, finger_angles_rad, finger_axes, finger_rotations
-from busk.body.grips import STICK_REACH_M, GripStyle
+from busk.body.grips import STICK_REACH_M, GripStyle, style_of
 from busk.body.hands import PAD_RADIUS_M, pad_m
 from busk.core.pose import Pose, unit
 from busk.core.shapes import axes_along
@@ -44,7 +44,7 @@ def player_nodes(performance: Performance) -> list[Node]:
             bones[f"hand_{hand[0]}"].children.append(tip)
             tracks |= fingers
             continue
-        style: GripStyle = "traditional" if hand == performance.station.traditional_hand else "matched"
+        style = style_of(hand, performance.station.traditional_hand)
         tracks |= _finger_tracks(performance, hand, style)
         held = (
             shaker_nodes(performance, hand)

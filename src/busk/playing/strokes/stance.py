@@ -9,7 +9,7 @@ import numpy as np
 
 from busk.body.grips import STICK_REACH_M
 from busk.core.gesture import N_CHANNELS, OPENING, PINCH, PITCH, YAW, Z, aim, azimuth_rad
-from busk.core.pose import unit
+from busk.core.pose import unit, wrapped
 from busk.core.units import Array, Limb
 from busk.instruments.percussion.hand_drums import HandDrum
 from busk.instruments.piece import SHAFT_RADIUS_M, Face
@@ -103,7 +103,7 @@ class Stances:
     def _striking(self, target: Target) -> Stance:
         own, yaw_rad = self._solids[target.piece], self._yaw(target.position_m)
         if target.touch == "cross":
-            off_rad = (azimuth_rad(target.position_m - own.origin_m) - yaw_rad + np.pi) % (2 * np.pi) - np.pi
+            off_rad = wrapped(azimuth_rad(target.position_m - own.origin_m) - yaw_rad)
             yaw_rad += float(off_rad) + outward(self._hand) * CROSS_ASKEW_RAD
         others = within_reach([s for s in self._solids.values() if s is not own], target.position_m)
         options = []

@@ -16,9 +16,10 @@ from busk.core.pose import Pose
 from busk.core.spline import Spline
 from busk.core.units import HANDS, Array, Limb
 from busk.playing.plan import Stroke
+from busk.playing.seat import stick_axes
 from busk.playing.smoothing import widen
 from busk.playing.strokes.solids import Solid, level_of, solids_of
-from busk.playing.untangling.balls import AXES, HAND_RIGHT, N_PARTS, Balls, balls_of, tool_axes
+from busk.playing.untangling.balls import AXES, HAND_RIGHT, N_PARTS, Balls, balls_of
 from busk.playing.untangling.bending import STEP_S, least_bends_m
 from busk.playing.untangling.meetings import Meetings, are_met
 from busk.playing.untangling.wishes import Arm, keeping_off, leaving
@@ -77,7 +78,7 @@ def _arm(balls: Balls, poses: Array, stops: Array, bones: tuple[Pose, Pose], tim
     freedom_m[:, HAND_RIGHT] = np.minimum(freedom_m[:, HAND_RIGHT] + _SWING_M, _freedom_m(firm, time_s))
     speeds_m_s = np.linalg.norm(np.gradient(bones[1].position_m[:, :2], STEP_S, axis=0), axis=1)
     freedom_m *= np.clip(1 - (widen(speeds_m_s, 6) / _FLAT_OUT_M_S) ** 2, 0, 1)[:, None]
-    axes = tool_axes(poses)
+    axes = stick_axes(poses)
     short_m = np.linalg.norm(bones[1].point(balls.tip_m) - poses[:, :3] - balls.reach_m * axes[:, 0], axis=1)
     freedom_m *= np.clip(2 - widen(short_m, _SPREAD) / _STRETCHED_M, 0, 1)[:, None]
     return Arm(
@@ -124,7 +125,7 @@ def _bends_m(arms: list[Arm], solids: list[Solid], hips_m: Array) -> tuple[Array
 def _changes(poses: Array, bends_m: Array, reach_m: float) -> Array:
     """To the channels of a path."""
     tip_m, (right_m, up_m) = bends_m[:, :3], (bends_m[:, 1:3] - bends_m[:, 3:]).T
-    changes, axes = np.zeros((len(poses), N_CHANNELS)), tool_axes(poses)
+    changes, axes = np.zeros((len(poses), N_CHANNELS)), stick_axes(poses)
     changes[:, YAW] = -right_m / (reach_m * np.maximum(np.cos(poses[:, PITCH]), 0.7))
     changes[:, PITCH] = up_m / reach_m
     turned = aim(poses[:, YAW] + changes[:, YAW], poses[:, PITCH] + changes[:, PITCH])

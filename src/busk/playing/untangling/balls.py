@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from busk.body.fingers import FINGERS, finger_angles_rad, finger_rotations
-from busk.body.grips import STICK_LENGTH_M, STICK_RADIUS_M, STICK_REACH_M, GripStyle, hand_axes
+from busk.body.grips import STICK_LENGTH_M, STICK_RADIUS_M, STICK_REACH_M, GripStyle, hand_axes, style_of
 from busk.body.rig import Rig
 from busk.core.gesture import FLICK, PITCH, YAW, aim
 from busk.core.pose import Pose
@@ -88,7 +88,7 @@ def balls_of(rig: Rig, hand: Limb, head_m: float) -> Balls:
 def _fist_m(rig: Rig, hand: Limb) -> Array:
     """From the wrist: four balls in the palm, and two in each finger."""
     skeleton, wrist_m = rig.skeleton, rig.skeleton.joint_m(f"hand_{hand[0]}")
-    style: GripStyle = "traditional" if hand == rig.traditional_hand else "matched"
+    style = style_of(hand, rig.traditional_hand)
     knuckles_m = np.array(
         [skeleton.joint_m(f"{finger}1_{hand[0]}") - wrist_m for finger in ("index", "little")]
     )
@@ -107,10 +107,3 @@ def _curled_m(rig: Rig, hand: Limb, style: GripStyle, finger: str) -> Array:
     for offset_m, rotation in zip(np.diff(joints_m, axis=0), rotations.values(), strict=True):
         poses.append(poses[-1] @ Pose(offset_m, rotation))
     return np.array([poses[2].position_m, poses[3].point(0.4 * (joints_m[3] - joints_m[2]))])
-
-
-def tool_axes(poses: Array) -> Array:
-    """(n_times, 3, 3) rows: ahead, right and up."""
-    yaw_rad, pitch_rad = poses[:, YAW], poses[:, PITCH]
-    ways = aim(yaw_rad, pitch_rad), aim(yaw_rad - np.pi / 2, 0.0), aim(yaw_rad, pitch_rad + np.pi / 2)
-    return np.stack(ways, axis=1)
