@@ -157,9 +157,12 @@ def test_every_bar_of_any_rhythm_adds_up_and_holds_every_note(tmp_path, seed):
 def test_a_work_cannot_name_a_file_outside_the_library(tmp_path):
     (tmp_path / "library").mkdir()
     (tmp_path / "other.pattern").write_text(PATTERN)
+    (tmp_path / "library" / "own.pattern").write_text(PATTERN)
     for work in (
         {"file": "../other.pattern"},
         {"scene": "piano", "overrides": {"pianist.rules": "../other.pattern"}},
+        {"file": "own.pattern", "overrides": {"drummer.figure": str(tmp_path / "other.pattern")}},
+        {"file": "own.pattern", "overrides": {"drummer.memory": str(tmp_path / "other.pattern")}},
     ):
         with pytest.raises(BuskError, match=r"library|names a file"):
             study(tmp_path / "library", **work)

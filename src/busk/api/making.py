@@ -25,7 +25,8 @@ from busk.core.units import SAMPLE_RATE_HZ
 from busk.export.midi import Midi
 from busk.export.notation import Notation
 from busk.export.table import NoteRow, planned_rows
-from busk.scene.scene import Pianist, Scene, Timpanist
+from busk.scene.load import FILE_KEYS
+from busk.scene.scene import Scene
 
 if TYPE_CHECKING:
     from busk.engine.recording import Recording
@@ -185,15 +186,8 @@ def timed(
 
 
 def _inputs(request: Request, scene: Scene) -> tuple[Path, ...]:
-    manners = [player.manner for player in scene.players.values() if isinstance(player, Timpanist)]
-    rules = [player.rules for player in scene.players.values() if isinstance(player, Pianist)]
-    paths = (
-        *input_paths(request.source, request.on),
-        request.choice.impacts,
-        *manners,
-        *rules,
-        *(player.figure for player in scene.players.values()),
-    )
-    paths += tuple(player.memory for player in (scene.players | scene.visitors).values())
-    paths += tuple(getattr(thing, "file", "") for thing in scene.objects.values())
+    sections = scene.players, scene.visitors, scene.pieces, scene.handheld, scene.objects
+    tables = [table for section in sections for table in section.values()]
+    named = [getattr(table, key, "") for table in tables for key in FILE_KEYS]
+    paths = (*input_paths(request.source, request.on), request.choice.impacts, *named)
     return tuple(Path(path).absolute() for path in paths if path)

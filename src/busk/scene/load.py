@@ -109,14 +109,11 @@ def _sections(text: str, name: str) -> Tables:
         )
     pieces = as_tables(tables.get("pieces", {}), f"{name}: pieces")
     objects = as_tables(tables.get("objects", {}), f"{name}: objects")
-    for table in (*pieces.values(), *objects.values()):
-        if isinstance(table.get("file"), str):
-            table["file"] = _beside(Path(name).parent, table["file"])
     is_empty_band = "casting" in tables and not pieces
     usual = {} if is_empty_band else usual_players(list(pieces.values()))
     players = as_tables(tables.get("players") or usual, f"{name}: players")
-    for table in players.values():
-        for key in ("memory", "manner", "rules", "figure"):
+    for table in (*players.values(), *pieces.values(), *objects.values()):
+        for key in FILE_KEYS:
             if isinstance(table.get(key), str):
                 table[key] = _beside(Path(name).parent, table[key])
     return {

@@ -30,7 +30,8 @@ from busk.score.score import DrumMap, Score
 
 # About an hour of music. Past it, the piece that was played longest ago is forgotten.
 MOST_BYTES = 500_000_000
-_SOURCES = "body", "core", "engine/pianist", "physics/piano", "playing"  # of what a plan or a gesture is
+# The code that a plan or a gesture depends on.
+_SOURCES = "body", "core", "engine/pianist", "instruments", "physics/piano", "playing", "scene"
 _Planned = tuple[DrumMap, list[Fate], dict[str, list[Stroke]]]
 _LAST_TOUCH: dict[bytes, Touch] = {}
 

@@ -21,7 +21,7 @@ from busk.core.text import printable, read_bytes
 from busk.export.lesson import note_key
 from busk.playing.planner import usual_map
 from busk.scene.layout import lay_out
-from busk.scene.load import bundled_scenes, scene_path
+from busk.scene.load import FILE_KEYS, bundled_scenes, scene_path
 from busk.scene.scene import Scene
 from busk.score.patterns.pattern_file import read_pattern
 from busk.score.patterns.read import pattern_reader
@@ -31,7 +31,6 @@ from busk.web.confine import confined_scene, inside
 from busk.web.renders.work import NoteEdit, Work
 
 LEAD_IN_S = 0.5  # time for the first stroke to be seen
-_NAMING_KEYS = ("file", "manner", "rules")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -87,7 +86,7 @@ def _open_file(path: Path, _changed_ns: int) -> Source:
 
 def _source(work: Work, name: str, path: Path | None, folder: Path) -> Source:
     for key in work.overrides:
-        if key.strip().rpartition(".")[2] in _NAMING_KEYS:
+        if key.strip().rpartition(".")[2] in FILE_KEYS:
             raise BuskError(f'"{printable(key, most=60)}" names a file, which only a kit may. Put it there.')
     scene = None if work.scene is None else _scene(work, work.scene, folder)
     if path is not None:
