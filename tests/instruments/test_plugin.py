@@ -12,6 +12,7 @@ import pytest
 import soundfile
 
 import busk
+from busk.cli import doctor
 from busk.instruments import plugin
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "busk-pan"
@@ -74,7 +75,8 @@ def test_a_class_in_the_same_program_rings_as_it_says(tmp_path):
         ({"t60_s": np.nan}, "t60_s of mode 0 is nan"),
         ({"frequency_hz": 30_000.0}, "0 modes are under 19,000 Hz"),
         ({"shape": lambda radii: radii * np.nan}, "the shape of mode 0 is not finite"),
-        ({"shape": lambda radii: 1 // 0}, "ZeroDivisionError"),
+        ({"shape": lambda radii: 1 // 0}, r"ZeroDivisionError.* at line \d+ of test_plugin.py"),
+        ({"nodal_diameters": 1.5}, "nodal_diameters of mode 0 must be a whole number"),
     ],
 )
 def test_a_bad_mode_is_blamed_on_its_class(tmp_path, change, message):
@@ -85,6 +87,50 @@ def test_a_bad_mode_is_blamed_on_its_class(tmp_path, change, message):
 
     with pytest.raises(busk.BuskError, match=f'The instrument "cracked" raised .*{message}'):
         busk.play(*scene(tmp_path, "cracked"))
+
+
+@pytest.mark.parametrize(
+    ("method", "given", "message"),
+    [
+        ("targets", {"rim": (0.0, 0.5)}, 'the target "rim" must be a place and its notes'),
+        ("targets", {"rim": ((0.0, 0.5), 38)}, 'the target "rim" must be a place and its notes'),
+        ("targets", [(0.0, 0.5)], "must give a dict"),
+        ("modes", None, "must yield each busk.Mode"),
+        ("modes", [440.0], "must yield each busk.Mode"),
+    ],
+)
+def test_a_beginner_s_slip_is_told_what_is_wanted(tmp_path, monkeypatch, method, given, message):
+    class Slipped(busk.Instrument): ...
+
+    monkeypatch.setattr(Slipped, method, lambda self: given)
+    with pytest.raises(busk.BuskError, match=message):
+        busk.play(*scene(tmp_path, "slipped"))
+
+
+def test_a_name_that_busk_has_taken_is_told_at_once():
+    with pytest.raises(busk.BuskError, match=r"Jar\.build has the name of a method"):
+
+        class Jar(busk.Instrument):
+            def build(self): ...
+
+    with pytest.warns(UserWarning, match="Rename Cowbell"):
+
+        class Cowbell(busk.Instrument): ...
+
+
+@pytest.mark.parametrize("at", [(0, -0.8), (0.95, 0), (0, -1)])
+def test_a_hit_point_at_the_edge_is_struck_cleanly_a_little_inside_it(tmp_path, at):
+    class Saucer(busk.Instrument):
+        diameter_m: float = 0.12
+
+        def modes(self):
+            yield busk.Mode(frequency_hz=700, t60_s=1.0, mass_kg=0.5, radiation_pa_s_per_m=2.0)
+
+    score, on = scene(tmp_path, "saucer", f"hit_points.center.at = {list(at)}")
+    score.write_text("time_s,pitch,velocity,limb\n0,56,100,RH\n0.4,56,127,LH\n0.8,56,127,RH\n")
+    for note in busk.play(score, on).notes:
+        assert note.status == "played" and note.contact_speed_m_s > 3 and note.miss_m < 0.03
+        assert note.contact_time_s == pytest.approx(note.time_s, abs=0.003)
 
 
 def test_a_size_is_checked_although_the_class_has_its_own_default(tmp_path):
@@ -106,3 +152,5 @@ def test_a_broken_entry_point_is_named(tmp_path, monkeypatch, value, message):
     monkeypatch.setattr(plugin, "entry_points", lambda group: points)
     with pytest.raises(busk.BuskError, match=message):
         busk.plan(*scene(tmp_path, "wok"))
+    with pytest.raises(busk.BuskError, match=message):
+        doctor._instruments()

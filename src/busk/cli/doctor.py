@@ -58,6 +58,14 @@ def _planning() -> str:
     return f"{counts['played']} of the example's {sum(counts.values())} notes"
 
 
+def _instruments() -> str:
+    from busk.instruments.plugin import added_kind, added_kinds
+
+    for kind in added_kinds():
+        added_kind(kind)
+    return ", ".join(added_kinds()) or "none from other packages"
+
+
 def _pictures() -> str:
     from busk.export.picture.gpu import Gpu, find_gpu
 
@@ -113,6 +121,7 @@ _CHECKS: dict[str, tuple[Callable[[], str], str]] = {  # each with its cure
     "figure, viewer": (_figure_and_viewer, _REINSTALL),
     "cache": (_cache, "Set BUSK_CACHE_DIR to a folder that you may write to, or every run will compile."),
     "planning": (_planning, _REINSTALL),
+    "instruments": (_instruments, "Mend the package that adds it, or uninstall that."),
     "pictures": (_pictures, "Unset BUSK_RENDERER, and the processor will draw them."),
     "video": (_video, "Its wheel has the encoders: pip install --force-reinstall --only-binary av av"),
     "cluster": (_cluster, "Reinstall busk[cluster]."),

@@ -1,18 +1,22 @@
 """Struck instruments from other packages, and the little of `Piece` that is promised to them."""
 
 import re
+import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from importlib.metadata import entry_points
+from inspect import isfunction
 from typing import ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from busk.core.decibels import NEPERS_IN_60_DB
 from busk.core.errors import BuskError
 from busk.core.foreign import blamed
 from busk.core.kinds import by_kind, kind_of
 from busk.core.units import Array
+from busk.instruments import KINDS
 from busk.instruments.piece import Face, HitPoint, Piece
 from busk.instruments.voicing import Damping, Trim
 from busk.physics.bar import contact_lasting
@@ -23,7 +27,6 @@ GROUP = "busk.instruments"
 _MOST_MODES = 8192
 _SIZES_M = {"diameter_m": (0.04, 1.2), "depth_m": (0.001, 0.8)}
 _LOSS_S_PER_M = 0.1  # of a wooden tip, as on the cowbell and the wood block
-_NEPERS_IN_T60 = 6.908  # ln(1000)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -53,6 +56,13 @@ class Instrument(Piece, frozen=True, kw_only=True, tag=_snake_case):
     damping_per_s: Damping = 0.0
     gain_db: Trim = 0.0
 
+    def __init_subclass__(cls) -> None:
+        for name in vars(cls).keys() - {"modes", "targets"}:
+            if not name.startswith("__") and isfunction(getattr(Instrument, name, None)):
+                raise BuskError(f"{cls.__name__}.{name} has the name of a method of busk's own. Rename it.")
+        if (kind := _snake_case(cls.__name__)) in KINDS:
+            warnings.warn(f"A scene's \"{kind}\" is busk's own. Rename {cls.__name__}.", stacklevel=2)
+
     def __post_init__(self) -> None:
         # Bounds in annotations would be lost wherever a subclass gave another default.
         for key, (least_m, most_m) in _SIZES_M.items():
@@ -73,11 +83,17 @@ class Instrument(Piece, frozen=True, kw_only=True, tag=_snake_case):
 
     def usual_hit_points(self) -> dict[str, HitPoint]:
         with blamed("instrument", kind_of(self)):
-            return {name: _hit_point(name, *target) for name, target in self.targets().items()}
+            if not isinstance(targets := self.targets(), Mapping):
+                raise TypeError(f"targets() gave {type(targets).__name__}, and must give a dict")
+            return {name: _hit_point(name, target) for name, target in targets.items()}
 
     def build(self, parts: Parts) -> None:
         with blamed("instrument", kind_of(self)):
-            modes = _tabulated(list(self.modes()), self.damping_per_s)
+            given = self.modes()
+            listed = list(given) if isinstance(given, Iterable) else None
+            if listed is None or not all(isinstance(mode, Mode) for mode in listed):
+                raise TypeError("modes() must yield each busk.Mode, or return a list of them")
+            modes = _tabulated(listed, self.damping_per_s)
             if not 2e-5 <= self.contact_s <= 0.02:
                 raise ValueError(f"contact_s is {self.contact_s}, and must be from 0.00002 to 0.02")
         contact = contact_lasting(self.contact_s, 1.5, _LOSS_S_PER_M)
@@ -113,11 +129,15 @@ def _defined(base: type[Instrument]) -> dict[str, type[Instrument]]:
     return found
 
 
-def _hit_point(name: str, at: tuple[float, float], notes: Sequence[int]) -> HitPoint:
-    x, y = map(float, at)
+def _hit_point(name: str, target: tuple[tuple[float, float], Sequence[int]]) -> HitPoint:
+    try:
+        (x, y), notes = map(float, target[0]), list(map(int, target[1]))
+    except (TypeError, ValueError, LookupError):
+        wanted = "a place and its notes, as in ((0, 0.5), [38])"
+        raise TypeError(f'the target "{name}" must be {wanted}') from None
     if not np.hypot(x, y) <= 1 or not all(0 <= note <= 127 for note in notes):
         raise ValueError(f'the target "{name}" must be within 1 radius, with notes from 0 to 127')
-    return HitPoint(at=(x, y), notes=tuple(map(int, notes)))
+    return HitPoint(at=(x, y), notes=tuple(notes))
 
 
 def _tabulated(modes: list[Mode], damping_per_s: float) -> Modes:
@@ -132,12 +152,14 @@ def _tabulated(modes: list[Mode], damping_per_s: float) -> Modes:
     frequency_hz, root_kg = column("frequency_hz", 1), np.sqrt(column("mass_kg", 1e-6))
     if not 0 < (count := int((frequency_hz < TOP_HZ).sum())) <= _MOST_MODES:
         raise ValueError(f"{count:,} modes are under {TOP_HZ:,.0f} Hz, where 1 to {_MOST_MODES:,} may be")
+    if len(bad := np.flatnonzero(column("nodal_diameters", -1) % 1)):
+        raise ValueError(f"nodal_diameters of mode {bad[0]} must be a whole number")
     shapes = np.array([np.broadcast_to(mode.shape(RADII), RADII.shape) for mode in modes], float)
     if not np.isfinite(shapes).all():
         raise ValueError(f"the shape of mode {np.argwhere(~np.isfinite(shapes))[0, 0]} is not finite")
     return Modes(
         frequency_hz=frequency_hz,
-        decay_per_s=_NEPERS_IN_T60 / column("t60_s", 0.001) + damping_per_s,
+        decay_per_s=NEPERS_IN_60_DB / column("t60_s", 0.001) + damping_per_s,
         radiation=column("radiation_pa_s_per_m") / root_kg,
         profile=shapes / root_kg[:, None],
         order=column("nodal_diameters", -1),

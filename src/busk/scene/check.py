@@ -232,6 +232,8 @@ def _check_targets(scene: Scene) -> None:
         for part, pitch in ((part, pitch) for part, point in points.items() for pitch in point.notes):
             target = f"{name}_{part}"
             if (first := claims.setdefault((_owner(scene, name), pitch), target)) != target:
+                others = [each for each in points[part].notes if each != pitch]
                 raise _FaultError(
-                    f"{first} and {target} both have {pitch} in their notes. Remove it from one."
+                    f"{first} and {target} both have {pitch} in their notes. Remove it from one, "
+                    f"as by giving {name} the line: hit_points.{part}.notes = {others}"
                 )

@@ -25,6 +25,7 @@ TWIST_SHARE = 0.4  # of a target's azimuth, by which the trunk turns towards it
 READY_M, READY_SPLAY_RAD = 0.07, 0.12  # of a stick that is waiting
 BEAD_OFFSET_M = 0.008  # each hand keeps to its own side of a hit point, so that a flam's beads do not meet
 HOOP_CLEARANCE_M, EDGE_CLEARANCE_M = 0.014, 0.01  # of the shaft in an ordinary stroke; a head gives way
+RIM_MARGIN_M = 0.025  # and a hoop's height more; at 12 mm from its edge, loud strokes missed a disc
 RIMSHOT_LEAD_M = 0.0008  # the bead lands this much before the shaft, or the hoop would take the whole blow
 CROSS_ASKEW_RAD = 0.23  # from a diameter: it lies beyond the middle, which the other stick can then strike
 CHOKE_OUT_M, CHOKE_UP_M = 0.007, 0.016  # the fulcrum from the edge, which dips under the fingers as it swings
@@ -122,6 +123,8 @@ class Stances:
         away_rad = azimuth_rad(target.position_m - self._station.pose.position_m)
         aside = aim(away_rad - outward(self._hand) * np.pi / 2, 0.0) @ own.axes * [1, 1, 0]
         local_m = target.local_m + BEAD_OFFSET_M * aside
+        if target.touch in ("tip", "dead") and not any(own.face.half_m):  # a bar may be struck at its end
+            local_m = _well_inside(own.face, local_m)
         tip_m = own.origin_m + own.axes @ local_m
         over_rim_m = _over_rim_m(own.face, local_m, aim(yaw_rad, _PITCHES_RAD) @ own.axes)
         pitch_rad = self._pitch(tip_m)
@@ -164,6 +167,15 @@ def _pose(tip_m: Array, yaw_rad: float, pitch_rad: float) -> Array:
     pose = np.zeros(N_CHANNELS)
     pose[:3], pose[YAW], pose[PITCH] = tip_m - STICK_REACH_M * aim(yaw_rad, pitch_rad), yaw_rad, pitch_rad
     return pose
+
+
+def _well_inside(face: Face, tip_m: Array) -> Array:
+    """Nearer the rim a bead would slip off, or its shaft clear the rim only at a slope that no wrist has."""
+    most_m = max(face.radius_m - RIM_MARGIN_M - face.rim_height_m, BEAD_OFFSET_M)
+    if (radius_m := float(np.hypot(*tip_m[:2]))) <= most_m:
+        return tip_m
+    rise_m = face.height_m(most_m) - face.height_m(radius_m)
+    return np.array([*tip_m[:2] * most_m / radius_m, tip_m[2] + rise_m])
 
 
 def _over_rim_m(face: Face, tip_m: Array, directions: Array) -> Array:
