@@ -147,3 +147,10 @@ def test_a_hydrogen_song_is_refused_before_its_tree_grows_too_large(tmp_path, mo
     (tmp_path / "a.h2song").write_text(SONG)
     with pytest.raises(busk.BuskError, match="line 2: it has over the limit of 5 XML elements"):
         read_score(tmp_path / "a.h2song")
+
+
+def test_an_input_s_slope_that_overflows_leaves_the_modes_finite(tmp_path):
+    text = b"@a audioParam @in1\n@g ground 0\n@m osc 1 0.1 0 0 0\n"
+    text += b"@b nlBow @m @g 1e308*a 0.01 0\n@out1 posOutput @m"
+    assert FORMATS["mdl"].survives(text, tmp_path, 0, is_used=True)
+    assert (tmp_path / "out.json").exists()

@@ -157,7 +157,7 @@ def _inputs(inventory: Inventory, known: Mapping[str, float], pulls: list[Any]) 
     force, position = (sparse.lil_array((inventory.n_nodes, len(network.inputs))) for _ in range(2))
     for column, name in enumerate(network.inputs):
         above, below = (inventory.numbers({**known, name: known[name] + step}) for step in (_NUDGE, -_NUDGE))
-        with np.errstate(invalid="ignore"):
+        with np.errstate(invalid="ignore", over="ignore"):
             slopes = np.nan_to_num((above - below) / (2 * _NUDGE), posinf=0, neginf=0)
         for matrix, law in ((force, PUSH), (position, FOLLOW)):
             for point, slot in inventory.ports(law):
