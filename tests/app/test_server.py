@@ -116,7 +116,7 @@ def test_other_files_are_kept_once_and_played_as_they_are(app, folder):
     ("name", "data", "message"),
     [
         ("a.mid", b"MThd\0\0", "^400 a.mid"),
-        ("a.pdf", b"%PDF-1.4", "a.pdf, line 1: this is a PDF"),
+        ("a.pdf", b"%PDF-1.4", "a.pdf: this is a PDF"),
         ("a.txt", b"", "a.txt: the file is empty"),
         ("a.toml", b"version = 1\n[pieces.a]\nkind = 'drum'", 'a.toml: a.kind is "drum"'),
         (

@@ -131,6 +131,8 @@ def test_a_missing_joint_is_named_and_a_bone_map_mends_it(file):
     )
     with pytest.raises(busk.BuskError, match='Did you mean "nameless"'):
         play(file, hanim("vrml", without="l_elbow"), bone_map=file("map.json", '{"forearm_L": "namless"}'))
+    with pytest.raises(busk.BuskError, match=r'gives "l_elbow" .* to forearm_R, which leaves no forearm_L'):
+        play(file, hanim("vrml"), bone_map=file("map.toml", 'forearm_R = "l_elbow"'))
 
 
 def test_links_are_followed_only_to_files_beside_it(file, tmp_path):

@@ -155,7 +155,7 @@ def test_rounding_is_not_amplified(model):
         ("string.mdl --input empty.npy", "no samples"),
         ("string.mdl --input many.npz", "archive"),
         ("string.mdl --input string.mdl", "neither a sound file nor"),
-        ("string.mdl --input nowhere.wav", "cannot be read"),
+        ("string.mdl --input nowhere.wav", "no such file"),
         ("raised.mdl --input tap.npy", "has no inputs"),
         ("string.mdl --input tap.npy -o tap.npy", "also an input"),
         ("string.mdl -o a.mp3", "not written as .mp3"),

@@ -10,6 +10,7 @@ from busk.analysis.motion import Motion
 from busk.analysis.notes import note_labels, read_notes
 from busk.analysis.strokes import Stroke
 from busk.capture.listing import FILE_WORDS, Row, best_entries, last_name, read_listing
+from busk.core.disk import is_file
 from busk.core.errors import BuskError, suggest
 from busk.core.text import caseless, printable
 from busk.core.words import first_few
@@ -51,7 +52,7 @@ class Labels:
             if path.stem == take.stem or n_takes == len(self.note_tables) == 1:
                 return notes
         beside = take.with_suffix(".csv")
-        return (read_notes(beside) or []) if beside.is_file() else []
+        return (read_notes(beside) or []) if is_file(beside) else []
 
     def has_notes(self, path: Path) -> bool:
         """A .take holds its own."""

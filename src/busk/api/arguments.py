@@ -7,6 +7,7 @@ from os import PathLike, fspath
 from pathlib import Path
 
 from busk.capture.choice import MalletChoice
+from busk.core.disk import at_home
 from busk.core.errors import BuskError, suggest
 from busk.core.text import printable
 from busk.core.units import Vector
@@ -27,7 +28,7 @@ def mallet_choice(
         markers=(markers,) if isinstance(markers, str) else tuple(map(str, markers)),
         tip_offset_m=_offset_m(tip_offset_m),
         up=up,
-        impacts=None if impacts is None else Path(impacts),
+        impacts=None if impacts is None else Path(at_home(impacts)),
         rate_hz=rate_hz,
     )
 

@@ -22,6 +22,7 @@ from busk.api.opening.request import Request
 from busk.api.opening.sniffing import is_take_file
 from busk.api.plan import Plan
 from busk.api.take import Take
+from busk.core.disk import at_home
 from busk.core.errors import BuskError
 from busk.live.take_format import TakeFile
 from busk.score.score import DrumMap
@@ -53,6 +54,7 @@ def plan(
 
     With `alternatives`, the report ranks that many fingerings for each of a pianist's hands.
     """
+    source, on = at_home(source), at_home(on)
     request = Request(
         source=source,
         on=on,
@@ -112,6 +114,7 @@ def play(
         entrance: The players walk in, fetch their books, play and leave. The lead-in follows their coming.
         progress: Called now and then with the share of the simulation that is done, from 0 to 1.
     """
+    source, on, figure, bone_map = at_home(source), at_home(on), at_home(figure), at_home(bone_map)
     given = {key: value for key, value in locals().items() if key not in ("source", "progress")}
     check_number("--lead-in", lead_in_s, 0, LONGEST_LEAD_IN_S)
     check_word("--motion", motion, get_args(Motion))

@@ -24,7 +24,7 @@ def check_outputs(
 ) -> None:
     for path in paths:
         extension = format_of(path)
-        if extension in TAKE_FORMATS and extension not in (*formats, *SHEET_MUSIC):
+        if formats == PLAN_FORMATS and extension in TAKE_FORMATS and extension not in formats:
             raise BuskError(
                 f"{path}: a {extension} file needs a simulation. Use play, or choose {' or '.join(formats)}."
             )

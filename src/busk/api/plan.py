@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 from busk.api.arguments import FilePath, check_path
 from busk.api.outputs import JOINTS, PLAN_FORMATS, SHEET_MUSIC, check_outputs, format_of
+from busk.core.disk import at_home, real
 from busk.core.errors import BuskError
 from busk.export.delivery import Delivery
 from busk.export.files import Writer, check_unedited, write_whole
@@ -54,9 +55,9 @@ class Plan:
             raise BuskError(f'save has no file to write. Name one or more: save("out{self.FORMATS[0]}").')
         for path in paths:
             check_path("save's argument", path, 'Give each name by itself: save("a.csv", "a.json")')
-        outputs = [Path(path) for path in paths]
+        outputs = [Path(at_home(path)) for path in paths]
         check_outputs([*outputs, *others], self.FORMATS, self._inputs, delivery)
-        if twice := {path.resolve() for path in outputs} & {path.resolve() for path in others}:
+        if twice := set(map(real, outputs)) & set(map(real, others)):
             raise BuskError(f"{twice.pop()}: a stem has this name too. Give the output or --stems another.")
         files = {file: writer for path in outputs for file, writer in self._files(path, delivery).items()}
         write_whole({**files, **others})
@@ -81,7 +82,7 @@ class Plan:
             return lambda: text
         if path.suffix.lower() == ".mid":
             if (midi := self._midi) is None:
-                raise BuskError(f"{path}: a hand's path has no notes to write as MIDI. Write a .csv file.")
+                raise self._has_no_notes(path, "MIDI")
             return lambda: midi_bytes(*midi())
         writers = self._writers(delivery)
         if not path.name.lower().endswith(JOINTS):
@@ -94,7 +95,7 @@ class Plan:
 
     def _sheet_writer(self, path: Path) -> Writer:
         if self._notation is None:
-            raise BuskError(f"{path}: a hand's path has no notes to write as sheet music. Write a .csv file.")
+            raise self._has_no_notes(path, "sheet music")
         if path.suffix.lower() in (".pattern", ".url"):
             data, remarks = self._notation.for_drummers(is_link=path.suffix.lower() == ".url")
             self.report["remarks"] += [remark for remark in remarks if remark not in self.report["remarks"]]
@@ -102,6 +103,10 @@ class Plan:
         if (remark := self._notation.remark) and remark not in self.report["remarks"]:
             self.report["remarks"].append(remark)
         return self._notation.svg_bytes if path.suffix.lower() == ".svg" else self._notation.musicxml_bytes
+
+    def _has_no_notes(self, path: Path, form: str) -> BuskError:
+        what = "a take of live play" if self._scene is None else "a hand's path"
+        return BuskError(f"{path}: {what} has no notes to write as {form}. Write a .csv file.")
 
     def _writers(self, delivery: Delivery) -> Mapping[str, Writer]:
         return {".csv": partial(table_bytes, self.notes), ".json": partial(report_bytes, self.report)}

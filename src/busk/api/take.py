@@ -15,6 +15,7 @@ from busk.api.arrays import Labelled, Motion, contacts_of, labelled, motion_of
 from busk.api.outputs import JOINTS, TAKE_FORMATS, check_outputs, format_of
 from busk.api.pictures import bvh_paths, bvh_writers, seen_writers
 from busk.api.plan import Plan
+from busk.core.disk import at_home
 from busk.core.errors import BuskError, suggest
 from busk.core.text import printable
 from busk.core.units import SAMPLE_RATE_HZ, Array
@@ -50,6 +51,7 @@ class Take(Plan):
         """
         for key in options.keys() - (known := [each.name for each in fields(Delivery)]):
             raise BuskError(f"save has no option {key}. {suggest(key, ['stems', *known])}")
+        stems = at_home(stems)
         delivery, others = Delivery(**options), {}
         if stems is not None:
             check_path("stems", stems, 'Give a folder, as in stems="drums"')

@@ -10,6 +10,7 @@ from itertools import takewhile
 from pathlib import Path, PurePosixPath
 
 from busk.api.opening.sniffing import is_source
+from busk.core.disk import files_below, is_file, is_folder, is_there, real
 from busk.core.errors import BuskError
 
 _SURE = {".mid", ".midi", ".kar", ".rmi", ".smf", ".musicxml", ".mxl", ".h2song", ".h2pattern", ".pattern"}
@@ -33,11 +34,11 @@ class Finds:
 
 def find(paths: Sequence[str], output: Path) -> Finds:
     """Each file once, however often it is named. The output folder is not searched."""
-    finds, seen = Finds(), set[str]()
+    finds, seen = Finds(), set[Path]()
     for given in paths:
         for path, base, is_named in _files(given, output):
-            if (real := os.path.realpath(path)) not in seen:
-                seen.add(real)
+            if real(path) not in seen:
+                seen.add(real(path))
                 if is_named or _holds_music(path):
                     name = PurePosixPath(*path.relative_to(base).parent.parts, path.stem)
                     finds.sources.append(Found(path=path, name=str(name).replace("../", "")))
@@ -54,8 +55,8 @@ def find(paths: Sequence[str], output: Path) -> Finds:
 def _files(given: str, output: Path) -> Iterator[tuple[Path, Path, bool]]:
     """Each with the folder that its name starts from, and whether it was asked for by name."""
     path = Path(given)
-    if path.is_dir():
-        yield from ((each, path, False) for each in _walk(path, output))
+    if is_folder(path):
+        yield from ((each, path, False) for each in files_below(path, but=output))
     elif os.path.lexists(path) or not _WILD.search(given):
         yield path, path.parent, True  # one that is missing fails in its turn, and the rest go on
     else:
@@ -63,28 +64,21 @@ def _files(given: str, output: Path) -> Iterator[tuple[Path, Path, bool]]:
         matches = sorted(map(Path, glob.glob(given, recursive=True)))  # noqa: PTH207 (it may be absolute)
         if not matches:
             raise BuskError(f"{given}: no file matches this pattern. Check the folder and the extension.")
-        is_apart = output.resolve() != base.resolve()
+        is_apart = real(output) != real(base)
         for match in matches:
-            if not (is_apart and match.resolve().is_relative_to(output.resolve())):
+            if not (is_apart and real(match).is_relative_to(real(output))):
                 yield from (
-                    (each, base, False) for each in (_walk(match, output) if match.is_dir() else [match])
+                    (each, base, False)
+                    for each in (files_below(match, but=output) if is_folder(match) else [match])
                 )
 
 
-def _walk(folder: Path, output: Path) -> Iterator[Path]:
-    for parent, folders, files in os.walk(folder):
-        folders[:] = sorted(
-            n for n in folders if n[0] != "." and Path(parent, n).resolve() != output.resolve()
-        )
-        yield from (Path(parent, name) for name in sorted(files) if name[0] != ".")
-
-
 def _holds_music(path: Path) -> bool:
-    if path.suffix.lower() in _POSSIBLE and path.is_file():
+    if path.suffix.lower() in _POSSIBLE and is_file(path):
         with suppress(OSError), path.open("rb") as file:
             return is_source(file.read(_HEAD_BYTES))
         return True  # playing it will say why it cannot be read
-    return path.suffix.lower() in _SURE and (path.is_file() or not path.exists())
+    return path.suffix.lower() in _SURE and (is_file(path) or not is_there(path))
 
 
 class Names:
@@ -96,12 +90,12 @@ class Names:
         self._next: dict[str, int] = {}
 
     def of(self, source: Found) -> str:
-        real = os.path.realpath(source.path)
-        if real not in self._names:
+        place = str(real(source.path))
+        if place not in self._names:
             name, key = source.name, source.name.casefold()
             while name.casefold() in self._taken:
                 self._next[key] = self._next.get(key, 1) + 1
                 name = f"{source.name}-{self._next[key]}"
-            self._names[real] = name
+            self._names[place] = name
             self._taken.add(name.casefold())
-        return self._names[real]
+        return self._names[place]

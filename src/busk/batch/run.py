@@ -17,6 +17,7 @@ from busk.batch.job import STEM, Job, Outcome
 from busk.batch.ledger import Entry, Ledger
 from busk.batch.sweep import Draw
 from busk.batch.workers import Crew
+from busk.core.disk import is_file
 from busk.core.errors import BuskError
 from busk.core.text import read_bytes
 from busk.core.version import __version__
@@ -75,7 +76,7 @@ def _tasks(order: Order, sources: Sequence[Found], ledger: Ledger) -> list[Task]
                     f"{path}: this output is also an input, and would be lost. Give -o another folder."
                 )
     return sorted(
-        tasks, key=lambda task: -task.source.path.stat().st_size if task.source.path.is_file() else 0
+        tasks, key=lambda task: -task.source.path.stat().st_size if is_file(task.source.path) else 0
     )
 
 

@@ -8,7 +8,8 @@ from busk.capture.markers import Capture
 from busk.capture.table import read_table
 from busk.capture.trc import is_trc, read_trc
 from busk.core.errors import BuskError
-from busk.core.text import decode, printable, read_bytes
+from busk.core.file_kinds import read_as
+from busk.core.text import decode, printable
 
 LARGEST_MB = 512
 _OPENING_BYTES = 2**16
@@ -35,7 +36,7 @@ def read_capture(path: Path, rate_hz: float | None = None) -> Capture:
         isinstance(rate_hz, int | float) and _RATES_HZ[0] <= rate_hz <= _RATES_HZ[1]
     ):
         raise BuskError(f"--rate is {printable(repr(rate_hz))}. Give frames a second, from 1 to 100,000.")
-    data, name = read_bytes(path, limit_mb=LARGEST_MB), str(path)
+    data, name = read_as("a capture", path, limit_mb=LARGEST_MB), str(path)
     if is_c3d(data):
         return read_c3d(data, name, rate_hz)
     text = decode(data)

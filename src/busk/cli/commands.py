@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import busk
+from busk.core.disk import is_file
 from busk.core.errors import BuskError
 
 _USUAL_OUTPUTS = (".html", ".wav", ".glb")
@@ -30,7 +31,7 @@ def play(
     from busk.export.delivery import Delivery
     from busk.export.stems import made, usual_folder
 
-    if stems and source is None and Path(stems).is_file():  # as in: busk play --stems song.mid
+    if stems and source is None and is_file(stems):  # as in: busk play --stems song.mid
         source, stems = stems, ""
     delivery = _delivery(options)
     stem = "example" if source is None else Path(source_name(source)).stem[:_LONGEST_STEM]

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from busk.api.opening.sniffing import is_link
 from busk.cli.live import telling_of_compiling
+from busk.core.disk import is_file, is_there
 from busk.core.drafts import working_folder
 from busk.core.errors import BuskError
 from busk.web.app import shelves
@@ -42,9 +43,9 @@ def _open(source: str, folder: Folder) -> Opened:
     opener, path = Opener(folder, starter(next(iter(shelves.STARTERS)))), Path(source)
     if is_link(source):
         return opener.open(Wanted("text", source))
-    if source in shelves.examples() and not path.exists():
+    if source in shelves.examples() and not is_there(path):
         return opener.open(Wanted("example", source))
-    if path.is_file() and path.resolve().parent.parent == folder.root:
+    if is_file(path) and path.resolve().parent.parent == folder.root:
         return opener.open(Wanted("file", folder.name(path.resolve())))
     with working_folder(folder.root) as scratch:
         try:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from platformdirs import user_data_path
 
+from busk.core.disk import is_file, is_folder
 from busk.core.errors import BuskError
 from busk.core.text import printable
 from busk.network.parsing import likeliest
@@ -18,7 +19,8 @@ def library_folder() -> Path:
 
 
 def models_in(folder: Path) -> list[str]:
-    return sorted({path.stem for suffix in SUFFIXES for path in folder.glob(f"*{suffix}")})
+    paths = (path for suffix in SUFFIXES for path in folder.glob(f"*{suffix}"))
+    return sorted({path.stem for path in paths}) if is_folder(folder) else []
 
 
 def look_up(name: str, beside: Path, *, but: Path | None = None) -> Path | None:
@@ -31,7 +33,7 @@ def look_up(name: str, beside: Path, *, but: Path | None = None) -> Path | None:
         for folder in (beside, library_folder(), BUNDLED)
         for suffix in ("", *SUFFIXES)
     ]
-    found = [path for path in paths if os.path.isfile(path)]  # noqa: PTH113 (this one never raises)
+    found = [path for path in paths if is_file(path)]
     return min(found, key=lambda path: path.resolve() == but, default=None)
 
 

@@ -11,7 +11,8 @@ from busk.compose import library
 from busk.compose.draft import Draft, check_name, checked_rate_hz
 from busk.compose.table import MdlFile, Script, usage
 from busk.core.errors import BuskError
-from busk.core.text import decode, printable, read_bytes
+from busk.core.file_kinds import read_as
+from busk.core.text import decode, printable
 from busk.network.equations import Line
 from busk.network.law import Timing
 from busk.network.parsing import MOST_NESTING, NAME
@@ -25,6 +26,7 @@ _CODE = re.compile(r'(?:[^#"]+|"[^"]*"?)*')
 _KEY = re.compile(rf'"[^"]*"|(?<![^\s,])({NAME})\s*=(?!=)')
 _PIECE = re.compile(r'"[^"]*"|[][()]|[\s,]+|[^][()\s,]+')
 _MDL_STATEMENT = re.compile(r"^[ \t]*@", re.MULTILINE)
+_HEADER_LINE = re.compile(r"^[ \t]*+busk model \d", re.MULTILINE | re.IGNORECASE)
 _TIMINGS: dict[str, Timing] = {"explicit": "explicit", "implicit": "implicit", "driver": "driver"}
 
 
@@ -48,14 +50,19 @@ class Reader:
     def file(self, path: Path) -> Script | MdlFile:
         """Whichever its content shows it to be."""
         self._check(path)
-        text, real = decode(read_bytes(path, limit_mb=LIMIT_MB)), path.resolve()
+        text, real = decode(read_as("a model", path, limit_mb=LIMIT_MB)), path.resolve()
         lines = _lines(text, str(path))
         first = next(lines, Line("", str(path)))
-        if first.text.split()[:2] != HEADER.split()[:2]:
+        if first.text.lower().split()[:2] != HEADER.split()[:2]:
+            if _HEADER_LINE.search(text):
+                raise BuskError(
+                    f'{first.place}: "{printable(first.text, most=40)}" stands above "{HEADER}", which must '
+                    "come first. Move it down, or start it with # to make it a comment."
+                )
             if _MDL_STATEMENT.search(text) or path.suffix.lower() == ".mdl":
                 return MdlFile(path, text)
             raise BuskError(f'{first.place}: this is not a model. The first statement of one is "{HEADER}".')
-        if first.text.split() != HEADER.split():
+        if first.text.lower().split() != HEADER.split():
             raise BuskError(
                 f'{first.place}: this busk reads "{HEADER}", not "{printable(first.text, most=40)}". '
                 "If a later busk wrote the file, upgrade."

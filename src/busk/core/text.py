@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 from unicodedata import normalize
 
+from busk.core.disk import read_start
 from busk.core.errors import BuskError
 
 MEGABYTE = 2**20
@@ -18,14 +19,10 @@ _FENCE = re.compile(r"(?m)^```\w* *$")
 
 
 def read_bytes(path: Path, *, limit_mb: int) -> bytes:
-    try:
-        with path.open("rb") as file:
-            data = file.read(limit_mb * MEGABYTE + 1)
-    except FileNotFoundError:
-        raise BuskError(f"{path}: there is no such file. Check its name and its folder.") from None
-    except OSError as error:
-        why = "it is a folder" if path.is_dir() else error.strerror
-        raise BuskError(f"{path}: cannot be read ({why}). Name a file that you may read.") from None
+    return checked_size(read_start(path, limit_mb * MEGABYTE + 1), path, limit_mb)
+
+
+def checked_size(data: bytes, path: Path, limit_mb: int) -> bytes:
     if len(data) > limit_mb * MEGABYTE:
         raise BuskError(f"{path}: the file is over the limit of {limit_mb} MB. Split it into smaller ones.")
     if not data:

@@ -11,6 +11,7 @@ from itertools import count
 from pathlib import Path
 from typing import IO
 
+from busk.core.disk import is_there
 from busk.core.drafts import SUFFIX, draft_in, no_room_for
 from busk.core.errors import BuskError
 
@@ -31,7 +32,7 @@ def check_writable(path: Path, inputs: Iterable[Path]) -> None:
         if not path.parent.is_dir():
             raise BuskError(f"{path}: there is no folder {path.parent}. Make it first, or write elsewhere.")
         if path.exists():
-            if any(source.exists() and path.samefile(source) for source in inputs):
+            if any(is_there(source) and path.samefile(source) for source in inputs):
                 raise BuskError(
                     f"{path}: this output is also an input, and would be lost. Give it another name."
                 )

@@ -6,6 +6,7 @@ from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
 
+from busk.core.disk import is_folder
 from busk.core.errors import BuskError
 
 SOUND_FORMATS = (".wav", ".flac")
@@ -31,7 +32,7 @@ def stem_paths(folder: Path, names: Iterable[str], outputs: Iterable[Path]) -> d
 @contextmanager
 def made(folder: Path, *, is_trial: bool = False) -> Iterator[None]:
     """The folder is there meanwhile. If it is new, it stays only if all goes well."""
-    is_new = not folder.is_dir()
+    is_new = not is_folder(folder)
     try:
         folder.mkdir(exist_ok=True)
     except OSError as error:

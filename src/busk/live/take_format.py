@@ -16,11 +16,12 @@ import numpy as np
 from msgspec import Raw, Struct
 
 from busk.core.errors import BuskError
+from busk.core.file_kinds import TAKE_SIGNATURE
 from busk.core.units import TICK_RATE_HZ, TICK_SAMPLES, Array, Vector
 from busk.engine.live.edits import Edit, PlayNotes
 from busk.engine.live.kernels.records import INPUT
 
-SIGNATURE = b"\x89busk take\r\n"
+SIGNATURE = TAKE_SIGNATURE
 VERSION = 1
 MOST_CHUNK_BYTES = 2**29
 FELT = np.dtype([("position_m", "<f4", 3), ("force_n", "<f4", 3), ("torque_n_m", "<f4", 3)])

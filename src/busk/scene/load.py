@@ -1,13 +1,14 @@
 """Scenes from TOML files, with any values overridden."""
 
 import dataclasses
-import os
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from busk.compose.library import SUFFIXES
+from busk.core.disk import is_file
 from busk.core.errors import BuskError, suggest
-from busk.core.text import decode, printable, read_bytes
+from busk.core.file_kinds import read_as
+from busk.core.text import decode, printable
 from busk.core.toml import TomlError, parse_toml
 from busk.scene.assemble import assemble, usual_players
 from busk.scene.overrides import override
@@ -30,16 +31,17 @@ def scene_path(on: str | Path) -> Path:
     if isinstance(on, str) and on in bundled_scenes():
         return _BUNDLED / f"{on}.toml"
     path = Path(on)
-    if not path.suffix and not path.is_file():
+    if not path.suffix and not is_file(path):
         raise BuskError(
-            f'There is no scene "{on}". {suggest(str(on), bundled_scenes())} Or name a .toml file.'
+            f'There is no scene "{printable(str(on))}". {suggest(str(on), bundled_scenes())} '
+            "Or name a .toml file."
         )
     return path
 
 
 def load_scene(on: str | Path = "kit", overrides: Mapping[str, object] | None = None) -> Scene:
     """`overrides` has keys such as `snare.position_m`, and values of their type or as `--set` takes them."""
-    text = decode(read_bytes(scene_path(on), limit_mb=_MOST_MEGABYTES))
+    text = decode(read_as("a scene", scene_path(on), limit_mb=_MOST_MEGABYTES))
     return parse_scene(text, str(on), overrides)
 
 
@@ -128,5 +130,5 @@ def _sections(text: str, name: str) -> Tables:
 def _beside(folder: Path, file: str) -> str:
     """A file that a scene names, as it is found from here. One not in the scene's folder is left as it is."""
     paths = (folder / (file + suffix) for suffix in ("", *SUFFIXES))
-    found = next(filter(os.path.isfile, paths), None)
+    found = next(filter(is_file, paths), None)
     return file if found is None or folder == Path() else str(found.absolute())

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from busk.core.errors import BuskError
+from busk.core.file_kinds import check_kind
 from busk.core.text import decode, printable, read_bytes
 from busk.score.midi import read_midi
 from busk.score.musicxml.document import is_musicxml
@@ -13,20 +14,6 @@ from busk.score.smf import is_midi
 from busk.score.table import find_note_header, read_table
 
 EXAMPLES = Path(__file__).parent / "examples"  # one for each bundled scene, by its name
-
-_STRANGERS = {  # what a file is, by how it starts
-    b"RIFF": "a sound recording",
-    b"ID3": "a sound recording",
-    b"OggS": "a sound recording",
-    b"fLaC": "a sound recording",
-    b"PK\x03\x04": "a zip archive, such as a spreadsheet",
-    b"\xd0\xcf\x11\xe0": "an Office document",
-    b"\x1f\x8b": "a gzip archive",
-    b"%PDF": "a PDF",
-    b"\x89PNG": "a picture",
-    b"\xff\xd8\xff": "a picture",
-    b"<": "a web page, or XML other than MusicXML and Hydrogen's",
-}
 
 
 def read_score(path: Path) -> Score:
@@ -46,7 +33,8 @@ def parse_score(data: bytes, name: str, usual_map: UsualMap = lambda _: "auto") 
 
 
 def _read_text(data: bytes, name: str, usual_map: UsualMap) -> Score:
-    what = next((what for start, what in _STRANGERS.items() if data.startswith(start)), None)
+    check_kind(data, name, "a score")
+    what = "XML other than MusicXML and Hydrogen's" if data.startswith(b"<") else None
     text = "" if what else decode(data).replace("\0", "")
     if header := find_note_header(text):
         return read_table(text, header, name, usual_map)

@@ -14,7 +14,9 @@ from busk.api.checking.drawn import Drawn
 from busk.api.commands import play
 from busk.api.opening.sniffing import is_take_file
 from busk.api.take import Take, recording_of
+from busk.core.disk import check_found, is_file, read_start
 from busk.core.errors import BuskError
+from busk.core.file_kinds import HEAD_BYTES, check_kind
 from busk.core.units import Array
 from busk.engine.recording import Performance
 
@@ -28,9 +30,10 @@ _NEIGHBOUR_M = 4.0  # between two players' places: a grand piano and an arm with
 
 def check_files(paths: Sequence[Path]) -> dict[str, Any]:
     for path in paths:
-        if not (path.is_file() and is_take_file(path)):
-            fault = "this is not a take" if path.exists() else "there is no such file"
-            raise BuskError(f"{path}: {fault}. Make one with: busk play SOURCE -o NAME.take")
+        if not is_take_file(path):
+            check_found(path)
+            check_kind(read_start(path, HEAD_BYTES) if is_file(path) else b"", str(path), "a take")
+            raise BuskError(f"{path}: this is not a take. Make one with: busk play SOURCE -o NAME.take")
     takes = [{"file": str(path), "players": check_take(play(path), str(path))} for path in paths]
     return {"version": CHECK_VERSION, "tolerance_m": TOLERANCE_M, "takes": takes}
 

@@ -16,6 +16,7 @@ from busk.compose.model import network_of
 from busk.compose.reading import Reader
 from busk.compose.table import MdlFile
 from busk.compose.writing import as_file
+from busk.core.disk import at_home
 from busk.core.errors import BuskError
 from busk.core.units import Array
 from busk.export.files import check_writable, write_whole
@@ -40,7 +41,7 @@ class Model(builder.Model):
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """As a `.model` file."""
-        path = Path(path)
+        path = Path(at_home(path))
         if path.suffix.lower() != ".model":
             raise BuskError(
                 f"{path}: a model is saved as a .model file. Name it {path.stem or self.name}.model."
@@ -86,7 +87,7 @@ def load_model(path: str | os.PathLike[str], *, dialect: str | None = None) -> M
         raise BuskError(
             f"load_model cannot take {type(path).__name__} objects. Give a file's path or a model's name."
         )
-    source = Reader().file(locate(Path(path)))
+    source = Reader().file(locate(Path(at_home(path))))
     if isinstance(source, MdlFile):
         return _around(source, dialect)
     model = Model(source.name)

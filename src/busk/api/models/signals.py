@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
+from busk.core.disk import read_start
 from busk.core.errors import BuskError
 from busk.core.units import Array
 from busk.core.words import plural
@@ -17,12 +18,7 @@ _MOST_DECODED = 2**29  # samples of a sound file, which unlike an array must fit
 
 def read_signal(path: Path, network: Network) -> Array:
     """(n_samples, n_inputs) at the network's rate. An array stays on the disk until it is used."""
-    try:
-        with path.open("rb") as file:
-            start = file.read(len(_NPY))
-    except OSError as error:
-        why = "it is a folder" if path.is_dir() else error.strerror
-        raise BuskError(f"{path}: cannot be read ({why}). Check its name and its folder.") from None
+    start = read_start(path, len(_NPY))
     if start.startswith(_ZIP):
         raise BuskError(f"{path}: this is an archive, such as an .npz. Save the one array with numpy.save.")
     if start == _NPY:

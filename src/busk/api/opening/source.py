@@ -20,9 +20,11 @@ from busk.api.opening.sniffing import (
 )
 from busk.api.opening.usual_scene import MUSICIANS, USUAL_SCENE, scene_for
 from busk.capture.read import is_capture
+from busk.core.disk import is_there
 from busk.core.errors import BuskError
+from busk.core.file_kinds import check_kind
 from busk.core.text import printable, read_bytes
-from busk.scene.load import load_scene, scene_path
+from busk.scene.load import bundled_scenes, load_scene, scene_path
 from busk.scene.objects import Scorebook
 from busk.scene.scene import Scene, Timpanist
 from busk.score.patterns.groovescribe import has_link, link_title
@@ -68,6 +70,8 @@ def source_of(
     name: str, data: bytes, named: Scene | None, overrides: Mapping[str, object] | None, *, is_drums: bool
 ) -> Source:
     """With no scene `named`, the data choose one, and `overrides` are applied to that."""
+    if not is_score_file(data):  # a web page may hold a tab
+        check_kind(data, name, "a score", "a capture")
     has_timpani = named is not None and any(isinstance(each, Timpanist) for each in named.players.values())
     if not is_score_file(data) and not score_columns(head_of(data)) and is_capture(data, or_path=has_timpani):
         if named is not None and not has_timpani:
@@ -136,6 +140,8 @@ def _read_link(source: FilePath) -> bytes:
 
 def _read(path: Path) -> bytes:
     """Of a capture too large for a score, only the start."""
+    if str(path) in bundled_scenes() and not is_there(path):
+        raise BuskError(f"{path}: there is no such file, but it is a scene. Write it as --on {path}.")
     with suppress(OSError):
         if path.stat().st_size > MOST_MEGABYTES * 1e6:
             with path.open("rb") as file:

@@ -17,6 +17,7 @@ from busk.api.arguments import FilePath, Markers, TipOffset, check_path, mallet_
 from busk.api.studies.motions import Reader, Source, files_in, names_of, path_of
 from busk.api.studies.results import Analysis
 from busk.api.take import Take
+from busk.core.disk import at_home, real
 from busk.core.errors import BuskError
 
 __all__ = ["Analysis", "analyze"]
@@ -140,7 +141,7 @@ def _sources(what: str, given: Sources | None) -> list[Source]:
     for each in listed:
         if not isinstance(each, Take):
             check_path(what, each, "Give a file's name, or a list of them")
-    return [each if isinstance(each, Take) else Path(each) for each in listed]
+    return [each if isinstance(each, Take) else Path(at_home(each)) for each in listed]
 
 
 def _paths(what: str, given: FilePath | Iterable[FilePath] | None) -> list[Path]:
@@ -157,7 +158,7 @@ def _gather(
     own, held, replays = map(files_in, named)
 
     def identity(source: Source) -> object:
-        return source.resolve() if isinstance(source, Path) else source
+        return real(source) if isinstance(source, Path) else source
 
     others = set(map(identity, (*held, *replays)))
     if not (own := [source for source in own if identity(source) not in others]):

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from busk.capture.markers import Capture
 from busk.capture.read import read_capture
+from busk.core.disk import at_home
 from busk.core.errors import BuskError
 
 __all__ = ["Capture", "load_capture"]
@@ -16,4 +17,4 @@ def load_capture(path: str | PathLike[str], *, rate_hz: float | None = None) -> 
         raise BuskError(
             f'load_capture is given a {type(path).__name__}. Name a file: load_capture("roll.c3d")'
         )
-    return read_capture(Path(path), rate_hz)
+    return read_capture(Path(at_home(path)), rate_hz)

@@ -17,6 +17,7 @@ from busk.api.opening.sniffing import is_take_file
 from busk.api.take import Take, recording_of
 from busk.capture.choice import UPS, MalletChoice, find_mallets
 from busk.capture.read import is_capture, read_capture
+from busk.core.disk import check_found, files_below, is_file, is_folder, is_there, read_start
 from busk.core.errors import BuskError
 from busk.core.text import read_bytes
 from busk.core.units import HANDS, SAMPLE_RATE_HZ, Array
@@ -35,9 +36,8 @@ def files_in(sources: Sequence[Source]) -> list[Source]:
     for source in sources:
         if isinstance(source, Take):
             found[source] = source
-        elif not source.is_dir():
-            if not os.path.lexists(source):
-                raise BuskError(f"{source}: there is no such file or folder. Check its name.")
+        elif not is_folder(source):
+            check_found(source)
             found.setdefault(os.path.realpath(source), source)
         elif inside := list(_below(source)):
             found |= {os.path.realpath(path): path for path in inside}
@@ -49,26 +49,15 @@ def files_in(sources: Sequence[Source]) -> list[Source]:
 
 
 def _below(folder: Path) -> Iterator[Path]:
-    for path in sorted(folder.rglob("*")):
-        is_hidden = any(part.startswith(".") for part in path.relative_to(folder).parts)
-        if path.is_file() and not is_hidden and _is_motion(path):
-            yield path
+    return (path for path in sorted(files_below(folder)) if is_file(path) and _is_motion(path))
 
 
 def _is_motion(path: Path) -> bool:
     if (extension := path.suffix.lower()) == ".take":
-        return not path.with_suffix(".glb").exists()  # or it would count twice
-    return extension in _SURE or (extension in _TEXT and is_capture(_opening(path), or_path=True))
-
-
-def _opening(path: Path) -> bytes:
-    try:
-        with path.open("rb") as file:
-            return file.read(_OPENING_BYTES)
-    except OSError as error:
-        raise BuskError(
-            f"{path}: cannot be read ({error.strerror}). Name a file that you may read."
-        ) from None
+        return not is_there(path.with_suffix(".glb"))  # or it would count twice
+    return extension in _SURE or (
+        extension in _TEXT and is_capture(read_start(path, _OPENING_BYTES), or_path=True)
+    )
 
 
 def path_of(source: Source) -> Path:
@@ -102,7 +91,7 @@ class Reader:
                 {k: str(v) for k, v in row._asdict().items() if v not in (None, "")} for row in take.notes
             ]
             return replace(motion, notes=notes, audio=take.audio.mean(axis=1) if with_sound else None)
-        if not is_glb(_opening(source)):
+        if not is_glb(read_start(source, _OPENING_BYTES)):
             return self._capture(source, name)
         nodes_m = read_nodes(read_bytes(source, limit_mb=_LARGEST_TAKE_MB), str(source), NODES, RATE_HZ)
         motion = take_motion(name, source, nodes_m, self.choice)

@@ -14,6 +14,7 @@ from busk.analysis.strokes import Stroke
 from busk.analysis.study import Study
 from busk.api.arguments import FilePath, check_path
 from busk.capture.impact_table import impact_table_bytes
+from busk.core.disk import at_home, real
 from busk.core.errors import BuskError, suggest
 from busk.export.files import Writer, check_writable, write_whole
 from busk.export.report import report_bytes
@@ -65,11 +66,11 @@ class Analysis:
             raise BuskError('save has no file to write. Name one or more: save("strokes.csv").')
         for path in (*paths, *tables):
             check_path("save's argument", path, 'Give each name by itself: save("a.csv", "a.json")')
-        outputs = [Path(path) for path in paths]
+        outputs = [Path(at_home(path)) for path in paths]
         check_analysis_outputs(
-            outputs, [Path(path) for path in (impacts, joints) if path is not None], self._inputs
+            outputs, [Path(at_home(path)) for path in (impacts, joints) if path is not None], self._inputs
         )
-        writers: dict[Path, Writer] = {Path(path): make for path, make in tables.items()}
+        writers: dict[Path, Writer] = {Path(at_home(path)): make for path, make in tables.items()}
         write_whole(writers | {path: partial(self._bytes, path, plot) for path in outputs})
 
     def __repr__(self) -> str:
@@ -155,7 +156,7 @@ def check_analysis_outputs(outputs: Sequence[Path], tables: Sequence[Path], inpu
                 raise BuskError(f"{path}: {fault}. {suggest(extension, formats)}")
             check_writable(path, inputs)
     for index, path in enumerate(tables):
-        if path.resolve() in [other.resolve() for other in (*outputs, *tables[:index])]:
+        if real(path) in map(real, (*outputs, *tables[:index])):
             raise BuskError(
                 f"{path}: two different tables would be written to this file. Give each its own name."
             )

@@ -105,6 +105,7 @@ def name_bones(armature: Armature, given: Mapping[str, str]) -> dict[str, list[i
     found, convention = max(
         ((_found(each, known), each) for each in _CONVENTIONS), key=lambda pair: len(pair[0])
     )
+    before = found
     for bone, name in given.items():
         if bone not in BONES:
             raise BuskError(
@@ -118,6 +119,11 @@ def name_bones(armature: Armature, given: Mapping[str, str]) -> dict[str, list[i
         index = armature.names.index(name if name in armature.names else alike[0])
         found = {key: own for key, own in found.items() if own[0] != index} | {bone: [index]}
     for bone in (bone for bone in _NEEDED if bone not in found):
+        for other in (other for other in given if other in found and found[other][0] in before.get(bone, ())):
+            raise BuskError(
+                f'The bone map gives "{printable(given[other], most=60)}" of {armature.path} to {other}, '
+                f"which leaves no {bone}. Correct that, or name a joint for {bone} too."
+            )
         is_known = len(found) > len(given) + 2 or armature.is_hanim
         name = convention[bone][0] if is_known else bone
         raise BuskError(

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from busk.core.disk import is_folder
 from busk.core.errors import BuskError
 from busk.core.text import printable, read_bytes
 from busk.live.osc.codec import Message
@@ -22,7 +23,7 @@ class Folders:
         """With none, the current one."""
         self._folders = [Path(os.path.realpath(folder)) for folder in folders or ["."]]
         for given, folder in zip(folders, self._folders, strict=False):
-            if not folder.is_dir():
+            if not is_folder(folder):
                 raise BuskError(f"--allow {given}: there is no such folder. Check its name.")
 
     def allow(self, path: str | Path) -> Path:
