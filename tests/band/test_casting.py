@@ -188,3 +188,45 @@ def test_every_note_of_a_real_song_has_a_row_and_most_are_played(shared):
     counts = plan.report["notes"]
     assert len(plan.notes) == 2128 and counts["played"] + counts["merged"] > 0.95 * 2128
     assert len(plan.report["players"]) <= 16
+
+
+def outcomes(plan):
+    return [(row.pitch, row.player, row.status, row.target, row.limb, row.reason) for row in plan.notes]
+
+
+@pytest.mark.parametrize(
+    ("program", "opening", "rest", "moved"),
+    [
+        (24, (47, 52), (31, 33), "up an octave"),  # a guitar's strings and frets are those of the moved notes
+        (9, (84, 86), (69, 71), "up an octave"),
+        (0, (42, 44), (14, 16), "up an octave"),
+        (47, (53, 55), (60, 64), "down an octave"),  # a kettledrum's target has no pitch in it
+        (24, (36, 52), (50, 55), None),  # and these bars alone would be moved, though the part is not
+    ],
+)
+def test_the_table_of_a_few_bars_keeps_the_octave_of_the_whole_part(
+    song, tmp_path, program, opening, rest, moved
+):
+    plan = busk.plan(song(BEAT, track("Tune", program, *opening, *rest * 30, every_s=1)), to_s=2)
+    assert [row.reason for row in plan.notes if row.part == "Tune"][1] == (f"moved {moved}" if moved else "")
+    plan.save(tmp_path / "notes.csv")
+    assert outcomes(busk.plan(tmp_path / "notes.csv")) == outcomes(plan)
+
+
+def test_the_table_of_bars_in_which_one_plays_alone_keeps_their_octave(song, tmp_path):
+    late = MidiTrack(name="Flute", program=73, notes=[MidiNote(9, 1, 79, 90)])
+    plan = busk.plan(song(late, track("Keys", 0, 42, 44, *[14] * 9)), to_s=1)
+    plan.save(tmp_path / "notes.csv")
+    assert [row.target for row in busk.plan(tmp_path / "notes.csv").notes] == ["key_54", "key_56"]
+
+
+def test_a_pitch_that_is_edited_in_a_moved_part_is_moved_with_it(song, tmp_path):
+    busk.plan(song(BEAT, track("Tune", 0, 42, *[14] * 9)), to_s=0.1).save(table := tmp_path / "notes.csv")
+    table.write_text(table.read_text().replace(",42,90,Tune,", ",54,90,Tune,"))
+    assert [(row.pitch, row.target) for row in busk.plan(table).notes if row.part == "Tune"] == [
+        (54, "key_66")
+    ]
+    assert (
+        busk.plan(table, overrides={"casting.Tune": {"players": "piano", "octaves": 0}}).notes[-1].target
+        == "key_54"
+    )

@@ -7,6 +7,7 @@ import msgspec
 
 from busk.playing.plan import Fate, Plan
 from busk.score.score import Note, Score
+from busk.score.table_cells import moved_reason
 
 _EXTRA_SHARE = 0.9  # of the note's velocity, for its other strikes (an estimate)
 
@@ -75,9 +76,10 @@ def _twins(notes: list[Note]) -> dict[int, int]:
 def _doubled(twin: Fate, row: int) -> Fate:
     if twin.status not in ("played", "merged"):
         return msgspec.structs.replace(twin)
+    reason = "tablature that doubles a note on the staff"
     return Fate(
         status="merged",
-        reason="tablature that doubles a note on the staff",
+        reason=f"{reason}; {moved_reason(twin.octaves)}" if twin.octaves else reason,
         player=twin.player,
         target=twin.target,
         merged_into=row if twin.merged_into is None else twin.merged_into,

@@ -13,6 +13,7 @@ from busk.instruments.timpani import Mallet, MalletWidth
 from busk.scene.objects import Avatar, Scorebook, Things
 
 FORMAT_VERSION = 1
+MOST_OCTAVES = 5  # by which a band moves a part
 
 
 class Musician(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
@@ -142,7 +143,8 @@ class Role(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
     """Who plays a part in a band."""
 
     players: tuple[str, ...] = ()  # of the scene, or instruments to hire; with none, the part is left out
-    octaves: Annotated[int, Meta(ge=-5, le=5)] | None = None  # to move it by; else as suits its players
+    # To move it by; else as suits its players.
+    octaves: Annotated[int, Meta(ge=-MOST_OCTAVES, le=MOST_OCTAVES)] | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

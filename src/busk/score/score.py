@@ -96,6 +96,7 @@ class Note(Struct, frozen=True, kw_only=True, gc=False):
     # What a table's row says became of it. Neither is obeyed; they are kept to notice an edit.
     target: str = ""
     player: str = ""
+    octaves: int | None = None  # by which that player moved it, if the row tells; a band then does so again
 
     @property
     def is_doubling(self) -> bool:

@@ -24,7 +24,7 @@ from busk.score.score import (
     UsualMap,
     pedals_of,
 )
-from busk.score.table_cells import CellError, read_pedals, read_strikes
+from busk.score.table_cells import CellError, read_octaves, read_pedals, read_strikes
 
 Word = TypeVar("Word", bound=str)
 
@@ -112,9 +112,10 @@ def read_table(text: str, header: Header, name: str, usual_map: UsualMap) -> Sco
     _check_limits(text, header, name)
     notes, marks = [], DecimalMarks(name, "time_s")
     moves: PedalMoves = {}
+    has_reasons = "reason" in header.columns
     for line, row in read_rows(text, header, name):
         try:
-            notes.append(_note(row, usual_map))
+            notes.append(_note(row, usual_map, has_reasons=has_reasons))
             if "pedals" in row:
                 read_pedals(row["pedals"], notes[-1], moves)
         except CellError as error:
@@ -156,7 +157,7 @@ def _check_limits(text: str, header: Header, name: str) -> None:
             raise BuskError(f"{name}, line {line}: {error}") from None
 
 
-def _note(row: dict[str, str], usual_map: UsualMap) -> Note:
+def _note(row: dict[str, str], usual_map: UsualMap, *, has_reasons: bool) -> Note:
     _number(row, "version", 1, TABLE_VERSION, f"{TABLE_VERSION}; a higher one needs a newer busk")
     time_s, pitch = _seconds(row, "time_s"), _pitch(row)
     if time_s is None or pitch is None:
@@ -188,6 +189,7 @@ def _note(row: dict[str, str], usual_map: UsualMap) -> Note:
         choke_s=_seconds(row, "choke_s"),
         target=row.get("target", ""),
         player=row.get("player", ""),
+        octaves=read_octaves(row.get("reason", "")) if has_reasons and "player" in row else None,
     )
 
 

@@ -1,4 +1,4 @@
-"""The note table's two cells that hold lists, both ways: an ornament's strikes, and the pedals' moves.
+"""The note table's cells that have a grammar, both ways: strikes, pedals, and a band's move by octaves.
 
 Their times count from the row's, so that a row can be moved with all that belongs to it.
 """
@@ -17,6 +17,7 @@ _SECONDS = r"\d{1,5}(?:\.\d{1,20})?"
 _STRIKE = re.compile(rf"([+-]?\d{{1,3}})@([+-]?{_SECONDS})/({_SECONDS})")
 _MOVE = re.compile(rf"([a-z]+)=(\d{{1,3}})(?:@([+-]?{_SECONDS}))?")
 _MOST_MOVES = 4000  # in one cell, for the same reason
+_MOVED = re.compile(r"moved (up|down) (an|\d{1,2}) octave")
 
 
 class CellError(Exception):
@@ -74,6 +75,24 @@ def read_pedals(cell: str, note: Note, moves: PedalMoves) -> None:
             raise CellError(f'there is no pedal "{name}". {suggest(name, PIANO_PEDALS)}')
         time_s = max(round(note.time_s + _seconds(match[3] or "0"), TIME_DECIMALS), 0.0)
         moves.setdefault(note.part, {}).setdefault(pedal, []).append((time_s, int(match[2])))
+
+
+def octaves_text(octaves: int) -> str:
+    return (
+        f"{'up' if octaves > 0 else 'down'} {'an octave' if abs(octaves) == 1 else f'{abs(octaves)} octaves'}"
+    )
+
+
+def moved_reason(octaves: int) -> str:
+    """These words are part of the table's format, since `read_octaves` finds them in stored tables."""
+    return f"moved {octaves_text(octaves)}"
+
+
+def read_octaves(reason: str) -> int:
+    """A target could not tell: a kettledrum's has no pitch, and a key's would undo an edit of the pitch."""
+    if not (match := _MOVED.search(reason)):
+        return 0
+    return (1 if match[1] == "up" else -1) * (1 if match[2] == "an" else int(match[2]))
 
 
 def _seconds(text: str) -> float:

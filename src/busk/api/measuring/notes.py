@@ -7,6 +7,7 @@ from busk.api.measuring.matching import Matches, miss_m, why_missed
 from busk.api.planning.prepare import Prepared
 from busk.core.keyboard import key_name
 from busk.export.table import NoteRow, planned_rows
+from busk.score.table_cells import moved_reason
 
 if TYPE_CHECKING:
     from busk.engine.recording import Contact, Recording
@@ -74,7 +75,11 @@ def _measured_rows(prepared: Prepared, matches: Matches, start_s: float) -> list
                 miss_m=miss_m(contact, target),
             )
         elif row.status == "played":
-            rows[index] = row._replace(status="missed", reason=why_missed(row.limb, row.target))
+            rows[index] = _missed(row, why_missed(row.limb, row.target), fate.octaves)
         elif fate.merged_into is not None and fate.merged_into not in matches.notes:
-            rows[index] = row._replace(status="missed", reason="the stroke that was to serve for it missed")
+            rows[index] = _missed(row, "the stroke that was to serve for it missed", fate.octaves)
     return rows
+
+
+def _missed(row: NoteRow, why: str, octaves: int) -> NoteRow:
+    return row._replace(status="missed", reason=f"{why}; {moved_reason(octaves)}" if octaves else why)

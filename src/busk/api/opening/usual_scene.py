@@ -38,9 +38,9 @@ def _is_a_band_s(score: Score, *, is_table: bool) -> bool:
     """It has several instruments, or one that is not a kit, a piano or timpani. A table names its players."""
     if is_table:
         players = {note.player for note in score.notes} - {""}
-        return len(players) > 1 or any(
-            program_named(player) not in (None, 0, TIMPANI_PROGRAM) for player in players
-        )
+        is_moved = any(note.octaves for note in score.notes)  # which only a band does
+        is_other = any(program_named(player) not in (None, 0, TIMPANI_PROGRAM) for player in players)
+        return len(players) > 1 or is_moved or is_other
     timpani = timpani_parts(score)
     programs = [TIMPANI_PROGRAM if part in timpani else score.programs[part] for part in score.programs]
     kinds = {0 if program in PIANO_PROGRAMS else program for program in programs}

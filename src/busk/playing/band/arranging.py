@@ -12,6 +12,7 @@ from busk.playing.band.roster import OWN
 from busk.playing.plan import Fate, Stroke
 from busk.scene.station import Station
 from busk.score.score import Fretting, Note, Score, Steps
+from busk.score.table_cells import moved_reason
 
 SOFTEST_VELOCITY = 20  # that a controller brings a note down to: under it, a piano's hammer may not strike
 _HELD_S = 0.5  # a controller's value that lasts less is only passed through
@@ -63,7 +64,7 @@ class Arrangement:
                     self.fates[index] = Fate()
                 elif octaves:
                     self.fates[index].octaves = octaves
-                    self.fates[index].explain(f"moved {octaves_text(octaves)}")
+                    self.fates[index].explain(moved_reason(octaves))
         return strokes
 
     def _players(self, part: str, is_pitched: bool, first: int = 0) -> list[Station]:
@@ -124,9 +125,3 @@ class Arrangement:
         if others and not note.player:
             self.shares[others[0].name].append(index)
         return bool(others) and not note.player
-
-
-def octaves_text(octaves: int) -> str:
-    return (
-        f"{'up' if octaves > 0 else 'down'} {'an octave' if abs(octaves) == 1 else f'{abs(octaves)} octaves'}"
-    )

@@ -12,10 +12,10 @@ from msgspec import structs
 from busk.core.errors import BuskError, suggest
 from busk.core.text import printable
 from busk.instruments.piece import Piece
-from busk.playing.band.arranging import Arrangement, octaves_text
+from busk.playing.band.arranging import Arrangement
 from busk.playing.band.balance import Load, faders_db
 from busk.playing.band.compasses import compass_of
-from busk.playing.band.dealing import best_octaves
+from busk.playing.band.dealing import best_octaves, kept_octaves
 from busk.playing.band.hiring import Demand, choose_offers, percussion_for
 from busk.playing.band.roster import ROSTER, SET_UPS, Instrument, instrument_at
 from busk.playing.band.staging import audience, places
@@ -23,6 +23,7 @@ from busk.scene.check import MOST_PLAYERS
 from busk.scene.layout import lay_out
 from busk.scene.scene import Listener, Role, Scene
 from busk.score.score import Note, Score
+from busk.score.table_cells import octaves_text
 
 _FEW = 0.01  # a part with this share of the notes has no player of its own, if another is free just then
 _BREATH_S = 0.3  # between two parts that one player takes in turn
@@ -167,10 +168,9 @@ class _Band:
         casting = {}
         for part, names in self._players.items():
             notes = [note for note in self._notes[part] if note.map == "pitched"]
-            pitches = frozenset().union(
-                *(compasses[name].pitches for name in names if compasses[name].is_pitched)
-            )
-            octaves = self._octaves.get(part, best_octaves(notes, pitches) if pitches else 0)
+            ranges = {name: compasses[name].pitches for name in names if compasses[name].is_pitched}
+            best = best_octaves(notes, frozenset().union(*ranges.values())) if ranges else 0
+            octaves = self._octaves.get(part, kept_octaves(notes, ranges, best))
             casting[part] = Role(players=tuple(names), octaves=octaves)
         return replace(scene, casting={part: casting[part] for part in self._notes})
 

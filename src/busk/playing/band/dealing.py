@@ -1,10 +1,12 @@
 """One part's notes, dealt out among its players and moved by octaves to where they can play them."""
 
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 
 from busk.instruments.piece import Compass
+from busk.scene.scene import MOST_OCTAVES
 from busk.score.score import Note
 
 CHORD_S = 0.03  # notes this near are struck together
@@ -27,6 +29,27 @@ def best_octaves(notes: Sequence[Note], pitches: frozenset[int]) -> int:
     return min(zip(OCTAVES, counts, strict=True), key=lambda each: each[1] + abs(each[0]) * len(notes) / 20)[
         0
     ]
+
+
+def kept_octaves(notes: Sequence[Note], ranges: Mapping[str, frozenset[int]], best: int) -> int:
+    """The part's move that best accounts for what a table's rows say of their own; else `best`.
+
+    The table may be of a few bars, which by themselves would be moved otherwise. `ranges` are by player.
+    """
+    rows = Counter(
+        (note.pitch, note.player, note.octaves)
+        for note in notes
+        if note.octaves is not None and note.player in ranges
+    )
+
+    def n_explained(n: int) -> int:
+        return sum(
+            count
+            for (pitch, player, octaves), count in rows.items()
+            if n + nearest_octaves(pitch + 12 * n, ranges[player]) == octaves
+        )
+
+    return max((best, *sorted(range(-MOST_OCTAVES, MOST_OCTAVES + 1), key=abs)), key=n_explained)
 
 
 def chords(notes: Sequence[Note]) -> Iterator[list[int]]:
