@@ -10,10 +10,12 @@ import pytest
 from fuzz_samples import SONG
 from fuzzing import FORMATS, STORED
 from made_up_captures import c3d, mallet
+from made_up_figures import hanim
 from sheet_music import line, note, sheet
 
 import busk
 from busk.api.stored.packing import pack, unpack
+from busk.body.figures.load import load_own_figure
 from busk.compose.load import load_network
 from busk.engine.live.edits import Cursor, LiveNote, PlayNotes
 from busk.live.take_format import SIGNATURE, TakeFile, chunk_bytes, framed
@@ -154,3 +156,11 @@ def test_an_input_s_slope_that_overflows_leaves_the_modes_finite(tmp_path):
     text += b"@b nlBow @m @g 1e308*a 0.01 0\n@out1 posOutput @m"
     assert FORMATS["mdl"].survives(text, tmp_path, 0, is_used=True)
     assert (tmp_path / "out.json").exists()
+
+
+def test_a_figure_whose_back_has_no_height_is_refused(tmp_path):
+    (tmp_path / "a.wrl").write_text(
+        hanim("vrml").replace('"l_hip" center 0.1 0.9 0.0', '"l_hip" center 0.1 0.9 3')
+    )
+    with pytest.raises(busk.BuskError, match="its shoulders are no higher"):
+        load_own_figure(str(tmp_path / "a.wrl"), {})

@@ -147,6 +147,8 @@ def _skeleton(own: dict[str, Array], ankle_m: float) -> tuple[Skeleton, float]:
         likely_m = growth * (at[bone] - at["pelvis"]) if bone not in SPINE[1:] else joints[parent] + 0.03 * Z
         joints[bone] = own.get(bone, likely_m) * [0, 1, 1]
         joints[bone][2] = max(joints[bone][2], joints[parent][2] + 0.02)
+    if shoulder_m[2] < joints["spine1"][2] + 0.02:
+        raise ValueError("its shoulders are no higher than the lowest joint of its spine")
     inner_m = own["clavicle_R"] if "clavicle_R" in own else shoulder_m * [0.7, 1, 1]
     joints["clavicle_R"] = np.array([min(inner_m[0], 0.7 * shoulder_m[0]), *inner_m[1:]])
     for start, end in (ends for chain in _CHAINS for ends in pairwise(chain)):
