@@ -11,6 +11,7 @@ import numpy as np
 import busk
 from busk.api.studies.impedance import estimate_from
 from busk.body.impedance import ARM_JOINTS
+from busk.scene.load import load_scene
 
 KNOWN = {  # by `ARM_JOINTS`
     "stiffness_n_m_per_rad": [150, 60, 50, 25, 35, 6, 8, 10],
@@ -32,7 +33,7 @@ def main(folder):
         noise = np.random.default_rng(0).normal(0, np.radians(noise_deg), clean.shape)
         noise[:, 0] = 0
         np.savetxt(noisy, clean + noise, "%.6f", ",", header=",".join(["time_s", *names]), comments="")
-        found = estimate_from(noisy, "timpani", {})
+        found = estimate_from(noisy, load_scene("timpani"))
         for table, known in KNOWN.items():
             ratios = [getattr(each, table) / x for each, x in zip(found, known, strict=True)]
             print(f"{noise_deg} degrees of noise, {table}: {np.round(ratios, 2)}")

@@ -103,7 +103,7 @@ def test_the_estimate_recovers_known_values_through_noise(joints, tmp_path):
     np.savetxt(
         tmp_path / "noisy.csv", np.column_stack(noisy), "%.6f", ",", header=",".join(names), comments=""
     )
-    found = estimate_from(tmp_path / "noisy.csv", "timpani", {})
+    found = estimate_from(tmp_path / "noisy.csv", load_scene("timpani"))
     assert [each.joint for each in found] == [f"{joint}_R" for joint in ARM_JOINTS]
     ratios = np.array(
         [
@@ -117,7 +117,7 @@ def test_the_estimate_recovers_known_values_through_noise(joints, tmp_path):
 
 def test_one_spring_among_servos_is_recovered_and_the_vague_joints_are_named(joints, tmp_path):
     joints([""] * 48, tremor=0.04, stiffness_n_m_per_rad={"elbow": 35}, damping_n_m_s_per_rad={"elbow": 1.5})
-    found = {each.joint: each for each in estimate_from(tmp_path / "take.joints.csv", "timpani", {})}
+    found = {each.joint: each for each in estimate_from(tmp_path / "take.joints.csv", load_scene("timpani"))}
     assert found["elbow_R"].fit == "coupled"
     assert found["elbow_R"].stiffness_n_m_per_rad == pytest.approx(35, rel=0.5)  # 100, if fitted by itself
     assert "shrug_R" in estimates_remarks(list(found.values()))[-1]
@@ -143,7 +143,7 @@ def test_kinematic_motion_has_angles_and_no_torques(tmp_path):
 def test_a_table_that_will_not_do_says_why(tmp_path, text, message):
     (tmp_path / "arm.csv").write_text(text)
     with pytest.raises(busk.BuskError, match=message):
-        estimate_from(tmp_path / "arm.csv", "timpani", {})
+        estimate_from(tmp_path / "arm.csv", load_scene("timpani"))
 
 
 @pytest.mark.parametrize(

@@ -130,7 +130,8 @@ def play(
         choice=mallet_choice(markers, tip_offset_m, up, impacts, rate_hz),
     )
     if figure is not None or bone_map is not None:
-        request = replace(request, overrides={**figure_overrides(figure, bone_map), **(overrides or {})})
+        overrides = {**figure_overrides(figure, bone_map), **(overrides or {})}
+        request = replace(request, overrides=overrides, bone_map=bone_map)
     if is_take_file(source):
         return _from_take(request, given, progress)
     return play_opened(

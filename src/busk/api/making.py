@@ -25,7 +25,7 @@ from busk.core.units import SAMPLE_RATE_HZ
 from busk.export.midi import Midi
 from busk.export.notation import Notation
 from busk.export.table import NoteRow, planned_rows
-from busk.scene.load import FILE_KEYS
+from busk.scene.named_files import files_of
 from busk.scene.scene import Scene
 
 if TYPE_CHECKING:
@@ -186,8 +186,10 @@ def timed(
 
 
 def _inputs(request: Request, scene: Scene) -> tuple[Path, ...]:
-    sections = scene.players, scene.visitors, scene.pieces, scene.handheld, scene.objects
-    tables = [table for section in sections for table in section.values()]
-    named = [getattr(table, key, "") for table in tables for key in FILE_KEYS]
-    paths = (*input_paths(request.source, request.on), request.choice.impacts, *named)
+    paths = (
+        *input_paths(request.source, request.on),
+        request.choice.impacts,
+        request.bone_map,
+        *files_of(scene),
+    )
     return tuple(Path(path).absolute() for path in paths if path)

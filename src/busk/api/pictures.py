@@ -3,8 +3,10 @@
 from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
+from shlex import quote
 from typing import TYPE_CHECKING
 
+from busk.core.disk import is_file
 from busk.core.errors import BuskError
 from busk.export.delivery import Delivery
 from busk.export.files import Writer
@@ -49,6 +51,17 @@ def bvh_writers(path: Path, recording: "Recording", delivery: Delivery) -> dict[
     if not writers:
         raise BuskError(f"{path}: a .bvh file holds a musician's body, and this take has none. Write a .glb.")
     return writers
+
+
+def blender_remarks(path: Path) -> list[str]:
+    """The script holds only markers, and finds the rest by its own name."""
+    if not path.name.lower().endswith(BLENDER):
+        return []
+    beside = (path.with_name(path.name[: -len(BLENDER)] + suffix) for suffix in (".glb", ".wav"))
+    if not (missing := [each for each in beside if not is_file(each)]):
+        return []
+    names, flags = " and ".join(map(str, missing)), " ".join(f"-o {quote(str(each))}" for each in missing)
+    return [f"{path} holds only the frame rate and the markers. It looks for {names} too: add {flags}"]
 
 
 def _glb(recording: "Recording", delivery: Delivery) -> bytes:

@@ -24,7 +24,7 @@ def reopen(file: TakeFile, changes: dict[str, Any], play: Callable[..., Take]) -
     stored = msgspec.structs.asdict(head.inputs.settings) if head.inputs else {}
     is_same = all(key in stored and stored[key] == value for key, value in changes.items())
     take = _stored(file, head) if is_same else _played_again(file, head, changes, play)
-    return replace(take, _inputs=(file.path.absolute(),))
+    return replace(take, _inputs=(file.path.absolute(), *take._inputs))
 
 
 def _stored(file: TakeFile, head: Head) -> Take:

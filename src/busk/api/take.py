@@ -13,7 +13,7 @@ from msgspec import structs
 from busk.api.arguments import FilePath, check_path
 from busk.api.arrays import Labelled, Motion, contacts_of, labelled, motion_of
 from busk.api.outputs import JOINTS, TAKE_FORMATS, check_outputs, format_of
-from busk.api.pictures import bvh_paths, bvh_writers, seen_writers
+from busk.api.pictures import blender_remarks, bvh_paths, bvh_writers, seen_writers
 from busk.api.plan import Plan
 from busk.core.disk import at_home
 from busk.core.errors import BuskError, suggest
@@ -21,7 +21,7 @@ from busk.core.text import printable
 from busk.core.units import SAMPLE_RATE_HZ, Array
 from busk.export.delivery import Delivery
 from busk.export.files import Writer
-from busk.export.stems import made, stem_paths
+from busk.export.stems import made, stem_paths, stray_remarks
 
 if TYPE_CHECKING:
     from busk.api.planning.prepare import Prepared
@@ -60,6 +60,10 @@ class Take(Plan):
             others = {path: _sound_writer(path, self.stems[name], delivery) for name, path in files.items()}
         with nullcontext() if stems is None else made(Path(stems)):
             self._save(paths, delivery, others)
+        outputs = [Path(at_home(path)) for path in paths]
+        remarks = [remark for path in outputs for remark in blender_remarks(path)]
+        remarks += [] if stems is None else stray_remarks(Path(stems), [*outputs, *others])
+        self.report["remarks"] += [remark for remark in remarks if remark not in self.report["remarks"]]
 
     @property
     def audio(self) -> Labelled:

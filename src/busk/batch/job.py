@@ -16,6 +16,7 @@ from busk.batch.sweep import Draw
 from busk.core.drafts import working_folder
 from busk.core.errors import BuskError
 from busk.export.files import is_disk_full
+from busk.export.stems import STEMS_ENDING
 from busk.scene.overrides import EVERY_PLAYER
 
 STEM = "take"  # of a job's files, until they are given their source's name
@@ -80,7 +81,7 @@ def _play(job: Job, folder: Path) -> Outcome:
         drawn = _draw(job.draw, arguments, overrides) if job.draw else {}
         take = busk.play(**arguments, overrides=overrides | drawn)
         take = renamed(take, job.parcel.name, unpacked.renamed(take.report))
-        stems = folder / f"{STEM}-stems" if job.parcel.settings.stems else None
+        stems = folder / (STEM + STEMS_ENDING) if job.parcel.settings.stems else None
         take.save(*(folder / f"{STEM}{suffix}" for suffix in job.formats), stems=stems, **job.delivery)
     kept = {
         key: take.report[key]

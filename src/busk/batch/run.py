@@ -14,10 +14,10 @@ import msgspec
 from busk.api.stored.parcel import MOST_FILE_MEGABYTES, Parcel
 from busk.batch.finding import Finds, Found, Names
 from busk.batch.job import STEM, Job, Outcome
-from busk.batch.ledger import Entry, Ledger
+from busk.batch.ledger import MANIFEST, Entry, Ledger
 from busk.batch.sweep import Draw
 from busk.batch.workers import Crew
-from busk.core.disk import is_file
+from busk.core.disk import identity, is_file
 from busk.core.errors import BuskError
 from busk.core.text import read_bytes
 from busk.core.version import __version__
@@ -31,6 +31,7 @@ class Order:
     n_variants: int  # 0 without a sweep
     folder: Path
     settings: dict[str, Any]  # as the user gave them, for the manifest
+    inputs: Sequence[Path]  # besides the sources
 
 
 class Task(NamedTuple):
@@ -68,13 +69,12 @@ def _tasks(order: Order, sources: Sequence[Found], ledger: Ledger) -> list[Task]
     tasks = [
         Task(each, name := _text(names.of(each)), name + number) for each in sources for number in numbers
     ]
-    inputs = {os.path.realpath(source.path) for source in sources}
-    for task in tasks:
-        for path in (order.folder / (task.name + suffix) for suffix in order.model.formats):
-            if os.path.realpath(path) in inputs:
-                raise BuskError(
-                    f"{path}: this output is also an input, and would be lost. Give -o another folder."
-                )
+    inputs = {identity(path) for path in (*order.inputs, *(source.path for source in sources))} - {None}
+    for name in (MANIFEST, *(task.name + suffix for task in tasks for suffix in order.model.formats)):
+        if identity(path := order.folder / name) in inputs:
+            raise BuskError(
+                f"{path}: this output is also an input, and would be lost. Give -o another folder."
+            )
     return sorted(
         tasks, key=lambda task: -task.source.path.stat().st_size if is_file(task.source.path) else 0
     )

@@ -25,7 +25,9 @@ from busk.core.machine import n_cores
 from busk.core.text import read_bytes
 from busk.export.delivery import Delivery
 from busk.export.notation.engraving import check_engraver
-from busk.scene.load import bundled_scenes, load_scene
+from busk.export.stems import STEMS_ENDING, stray_remarks
+from busk.scene.load import FILE_KEYS, bundled_scenes, load_scene
+from busk.scene.named_files import files_of
 
 _USUAL_FORMATS = ("wav", "csv")
 _MOST_WORKERS, _MOST_VARIANTS = 1024, 100_000
@@ -59,6 +61,10 @@ def run(paths: list[str], folder: str, workers: int | None, scheduler: str | Non
                 say(f"busk: {error}" if entry.source in error else f"busk: {entry.source}: {error}")
             elif not is_old and not sys.stderr.isatty():
                 say(f"[{n_done}/{n_tasks}] {entry.name}")
+            if order.model.parcel.settings.stems and not error:
+                written = [order.folder / file for file in entry.files]
+                for remark in stray_remarks(order.folder / (entry.name + STEMS_ENDING), written):
+                    say(remark)
 
         run_batch(order, finds, crew, tell)
     say(f"{', '.join(f'{n} {what}' for what, n in counts.items() if n)}. See {order.folder / MANIFEST}")
@@ -91,7 +97,9 @@ def _order(
     is_own = on is not None and on not in bundled_scenes()
     if on and on != "band":  # a band's players come with its song
         load_scene(on, overrides)
-    scene = PackedScene.of(load_scene(on)) if on and is_own else None
+    own = load_scene(on) if on and is_own else None
+    scene, inputs = own and PackedScene.of(own), [Path(own.name), *files_of(own)] if own else []
+    inputs += [Path(name) for key, name in overrides.items() if key.rpartition(".")[2].strip() in FILE_KEYS]
     parcel = Parcel(name="", source=b"", scene=scene, on=None if is_own else on, settings=settings)
     suffixes, draw = _suffixes(formats, Delivery(**delivery)), _draw(sweep, vary, seed)
     given = {"on": on, "set": overrides, "formats": suffixes, **options, **delivery}
@@ -99,18 +107,22 @@ def _order(
     files = {}
     if figure or bone_map:
         overrides = figure_overrides(figure, bone_map) | overrides
-        given, files = given | {"figure": figure, "bone_map": bone_map}, _figure_files(str(figure), bone_map)
+        given |= {"figure": figure, "bone_map": bone_map}
+        files, read = _figure_files(str(figure), bone_map)
+        inputs += read
     model = Job(
         parcel=parcel, figure=files, overrides=overrides, draw=draw, formats=suffixes, delivery=delivery
     )
-    return Order(model=model, n_variants=sweep or 0, folder=folder, settings=given)
+    return Order(model=model, n_variants=sweep or 0, folder=folder, settings=given, inputs=inputs)
 
 
-def _figure_files(figure: str, bone_map: str | None) -> dict[str, bytes]:
+def _figure_files(figure: str, bone_map: str | None) -> tuple[dict[str, bytes], list[Path]]:
+    """What a job needs of them, and all that were read."""
     from busk.body.figures.load import load_own_figure, read_bone_map
 
-    links = load_own_figure(figure, read_bone_map(Path(bone_map)) if bone_map else {}).links
-    return {Path(figure).name: read_bytes(Path(figure), limit_mb=MOST_FILE_MEGABYTES)} | links
+    own = load_own_figure(figure, read_bone_map(Path(bone_map)) if bone_map else {})
+    files = {Path(figure).name: read_bytes(Path(figure), limit_mb=MOST_FILE_MEGABYTES)} | own.links
+    return files, [Path(name) for name in (figure, bone_map, *own.linked_paths) if name]
 
 
 def _suffixes(formats: list[str], delivery: Delivery) -> tuple[str, ...]:

@@ -2,8 +2,8 @@
 
 import os
 import sys
-from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -29,14 +29,16 @@ def play(
     from busk.cli.display import summarise
     from busk.cli.progress import Meter
     from busk.export.delivery import Delivery
-    from busk.export.stems import made, usual_folder
+    from busk.export.stems import STEMS_ENDING, made, usual_folder
 
     if stems and source is None and is_file(stems):  # as in: busk play --stems song.mid
         source, stems = stems, ""
     delivery = _delivery(options)
     stem = "example" if source is None else Path(source_name(source)).stem[:_LONGEST_STEM]
-    with _named(outputs, stem, _USUAL_OUTPUTS) as likely:
-        check_outputs(likely, busk.Take.FORMATS, input_paths(source, on), Delivery(**delivery))
+    others = [Path(name) for key in ("figure", "bone_map", "impacts") if (name := options.get(key))]
+    endings = (*_USUAL_OUTPUTS, STEMS_ENDING) if stems == "" else _USUAL_OUTPUTS
+    with _named(outputs, stem, endings) as likely:
+        check_outputs(likely, busk.Take.FORMATS, [*input_paths(source, on), *others], Delivery(**delivery))
     if stems:
         with made(Path(stems), is_trial=True):
             check_outputs([Path(stems, "stem.wav")], [".wav"], [])
@@ -45,7 +47,7 @@ def play(
         take = busk.play(source, on, progress=meter.playing, **options)
         meter.show("Writing")
         # Afresh, since another run may have taken a name meanwhile.
-        with _named(outputs, stem, _USUAL_OUTPUTS) as paths:
+        with _named(outputs, stem, endings) as paths:
             folder = None if stems is None else Path(stems or usual_folder(paths[0]))
             take.save(*paths, stems=folder, progress=lambda share: meter.show("Filming", share), **delivery)
     paths = [file for path in paths for file in files_written(take, path)]
@@ -92,9 +94,12 @@ def impedance(source: str, on: str, outputs: list[str], settings: list[str]) -> 
     from busk.api.outputs import check_outputs
     from busk.api.studies.impedance import estimate_from, estimates_bytes, estimates_remarks
     from busk.export.files import write_whole
+    from busk.scene.load import load_scene, scene_path
+    from busk.scene.named_files import files_of
 
-    check_outputs(paths := _distinct(outputs), [".csv"], [Path(source)])
-    estimates = estimate_from(Path(source), on, _overrides(settings))
+    scene = load_scene(on, _overrides(settings))
+    check_outputs(paths := _distinct(outputs), [".csv"], [Path(source), scene_path(on), *files_of(scene)])
+    estimates = estimate_from(Path(source), scene)
     table = estimates_bytes(estimates)
     write_whole(dict.fromkeys(paths, lambda: table))
     if not paths:
@@ -202,11 +207,19 @@ def _delivery(options: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in given.items() if value is not None}
 
 
-def _named(outputs: list[str], stem: str, extensions: Sequence[str]) -> AbstractContextManager[list[Path]]:
-    """The outputs that were given, or else some that overwrite nothing."""
+@contextmanager
+def _named(outputs: list[str], stem: str, endings: Sequence[str]) -> Iterator[list[Path]]:
+    """The outputs that were given, or else some that overwrite nothing.
+
+    An ending that is no extension is a folder's, whose name must be free too.
+    """
     from busk.export.files import unused_names
 
-    return nullcontext(_distinct(outputs)) if outputs else unused_names(stem, extensions)
+    if outputs:
+        yield _distinct(outputs)
+        return
+    with unused_names(stem, endings) as paths:
+        yield [path for path, ending in zip(paths, endings, strict=True) if ending.startswith(".")]
 
 
 def _distinct(outputs: list[str]) -> list[Path]:

@@ -1,6 +1,6 @@
 """Any model file, as a network."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -25,9 +25,13 @@ def load_network(
     dialect: Any = None,
     rate_hz: float | None = None,
     overrides: Mapping[str, Any] | None = None,
+    check: Callable[[Path], None] = lambda _: None,
 ) -> Network:
-    """A `.model` or an `.mdl` file, by its content. Only the second has a dialect."""
-    source = Reader().file(locate(path))
+    """A `.model` or an `.mdl` file, by its content. Only the second has a dialect.
+
+    `check` is shown each file before it is read, its parts' too.
+    """
+    source = Reader(check).file(locate(path))
     if isinstance(source, MdlFile):
         return read_mdl(source.text, str(source.path), dialect=dialect, rate_hz=rate_hz, overrides=overrides)
     network = flatten(source, rate_hz, overrides)

@@ -81,3 +81,12 @@ def read_start(path: Path, n_bytes: int) -> bytes:
             return file.read(n_bytes)
     except OSError as error:
         raise unreadable(path, error) from None
+
+
+def identity(path: Path) -> tuple[int, int] | None:
+    """The same for every name of one file, also on a disk that ignores case; None if there is no file."""
+    try:
+        status = path.stat()
+    except (OSError, ValueError):
+        return None
+    return status.st_dev, status.st_ino

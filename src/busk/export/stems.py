@@ -6,14 +6,18 @@ from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
 
-from busk.core.disk import is_folder
+from busk.core.disk import identity, is_folder
 from busk.core.errors import BuskError
+from busk.core.text import printable
+from busk.core.words import first_few
 
 SOUND_FORMATS = (".wav", ".flac")
+STEMS_ENDING = "-stems"  # of their usual folder
+_MOST_NAMED = 20
 
 
 def usual_folder(beside: Path) -> Path:
-    return beside.with_name(f"{beside.stem}-stems")
+    return beside.with_name(beside.stem + STEMS_ENDING)
 
 
 def stem_paths(folder: Path, names: Iterable[str], outputs: Iterable[Path]) -> dict[str, Path]:
@@ -27,6 +31,18 @@ def stem_paths(folder: Path, names: Iterable[str], outputs: Iterable[Path]) -> d
         taken.add(free.casefold())
         paths[name] = folder / f"{free}{suffix}"
     return paths
+
+
+def stray_remarks(folder: Path, written: Iterable[Path]) -> list[str]:
+    """Other sounds in the folder would be taken for stems. They may be the user's own, so they stay."""
+    strays, ours = [], set(map(identity, written))
+    with suppress(OSError):
+        sounds = (path for path in folder.iterdir() if path.suffix.lower() in SOUND_FORMATS)
+        strays = sorted(path.name for path in sounds if path.is_file() and identity(path) not in ours)
+    if not strays:
+        return []
+    names = first_few([printable(name, most=60) for name in strays], _MOST_NAMED)
+    return [f"{folder} also holds sounds that are no stems of this take: {names}. Leave them out of a mix."]
 
 
 @contextmanager

@@ -50,7 +50,9 @@ def run_model(
     _check_outputs(outputs, [locate(file), *([source] if source else [])])
     _check_numbers(seconds, gain_db, modes_below_hz)
     rate_hz = None if rate_hz is None else checked_rate_hz(rate_hz, "--rate")
-    network = load_network(file, dialect=dialect, rate_hz=rate_hz, overrides=overrides)
+    read: list[Path] = []
+    network = load_network(file, dialect=dialect, rate_hz=rate_hz, overrides=overrides, check=read.append)
+    _check_outputs(outputs, read)  # only now are its parts known
     if modes_below_hz is not None:
         from busk.network.linear_parts import reduce_every_part
 

@@ -31,6 +31,7 @@ class Request:
     overrides: Mapping[str, object] | None
     choice: MalletChoice = field(default_factory=MalletChoice)  # how to read a capture
     alternatives: int = 0
+    bone_map: FilePath | None = None  # which has been read into the overrides
 
     def __post_init__(self) -> None:
         if self.source is not None:

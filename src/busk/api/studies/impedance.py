@@ -1,6 +1,5 @@
 """`busk impedance`: from a table of joint angles to each joint's stiffness and damping."""
 
-from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +11,7 @@ from busk.core.sheet import find_header, parse_number, plain_word, read_rows, un
 from busk.core.text import decode, printable, read_bytes
 from busk.core.units import Array
 from busk.scene.layout import lay_out
-from busk.scene.load import load_scene
+from busk.scene.scene import Scene
 from busk.scene.station import Station
 
 VERSION = 1
@@ -21,10 +20,10 @@ _LONGEST_S, _SLOWEST_STEP_S = 1800.0, 0.0125
 _MOST_MISSING = 0.1  # of a joint's frames; with more it is left out
 
 
-def estimate_from(path: Path, on: str, overrides: Mapping[str, object]) -> list[Estimate]:
+def estimate_from(path: Path, scene: Scene) -> list[Estimate]:
     """The scene's first timpanist, or else its first player, gives the limbs' sizes and masses."""
-    if not (stations := lay_out(load_scene(on, overrides))):
-        raise BuskError(f"{on} has no player to take the limbs' sizes from. Use --on timpani.")
+    if not (stations := lay_out(scene)):
+        raise BuskError(f"{scene.name} has no player to take the limbs' sizes from. Use --on timpani.")
     station = next((each for each in stations if each.tuners), stations[0])
     if not (estimates := estimate_impedance(*_read_angles(path, station), station.physique)):
         raise BuskError(

@@ -6,6 +6,7 @@ known. Its hands are busk's, at the figure's size, so that the grips and the fin
 
 from dataclasses import dataclass, replace
 from itertools import pairwise, product
+from pathlib import Path
 
 import numpy as np
 from scipy.spatial.transform import Rotation
@@ -43,6 +44,7 @@ class OwnFigure:
     has_fingers: bool
     remarks: list[str]
     links: dict[str, bytes]  # the files beside it that it uses, by name
+    linked_paths: tuple[Path, ...]  # where those are
 
 
 def fit(armature: Armature, named: dict[str, list[int]]) -> OwnFigure:
@@ -84,6 +86,7 @@ def fit(armature: Armature, named: dict[str, list[int]]) -> OwnFigure:
         has_fingers=has_fingers(bones),
         remarks=[*armature.remarks, *remarks],
         links={path.name: data for path, data in armature.links.items()},
+        linked_paths=tuple(armature.links),
     )
 
 
