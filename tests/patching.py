@@ -6,11 +6,15 @@ import socket
 import subprocess
 import sys
 from contextlib import contextmanager
+from importlib.util import find_spec
 
 import numpy as np
+import pytest
 
 from busk.live.osc.codec import bundle, decode, encode
 from busk.live.session import Session
+
+needs_assimp = pytest.mark.skipif(not find_spec("assimp_py"), reason="Assimp has no wheel for this Python")
 
 PATIENCE_S = 300  # for a server that has to compile
 

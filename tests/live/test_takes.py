@@ -73,15 +73,18 @@ def test_a_run_in_real_time_with_a_musician_replays_bit_for_bit(tmp_path):
     recorder = Recorder(tmp_path / "x.take")
     stage = Stage(witnesses=[recorder.witness])
     stage.apply(put_instrument("kit", "kit"))
-    prompter = Prompter(stage, on_error=pytest.fail)
+    prompter = Prompter(stage, on_error=(errors := []).append)
     prompter.seat("kit")
     prompter.pump()
     stage.loop.start()
     recorder.start(stage)
-    for pitch in (38, 42, 36):
+    for n_sent, pitch in enumerate([38, 42, 36] * 20, start=1):
         prompter.note("kit", pitch, 90)
         stage.loop.mailbox.move((0, 0, pitch / 100))
         prompter.pump()
+        if n_sent - prompter.n_late == 3:  # a busy machine drops a note, and then another is sent
+            break
+    assert n_sent - prompter.n_late == 3 and all("too far behind" in str(error) for error in errors)
     stop = stage.loop.tick + 700
     while stage.loop.tick < stop:
         time.sleep(0.01)

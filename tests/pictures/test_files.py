@@ -49,7 +49,13 @@ def test_a_video_is_h264_and_aac_that_starts_fast_and_is_the_same_each_time(take
     assert data.index(b"moov") < data.index(b"mdat")
     with av.open(io.BytesIO(data)) as file:
         video, sound = file.streams
-        assert (video.name, video.pix_fmt, video.width, sound.name) == ("h264", "yuv420p", 64, "aac")
+        coder = video.codec_context
+        assert (coder.name, coder.pix_fmt, coder.width, sound.codec_context.name) == (
+            "h264",
+            "yuv420p",
+            64,
+            "aac",
+        )
         assert video.frames == np.ceil(2 * len(take.audio) / 48_000) == len(shares) / 2
     assert shares[-1] == 1
 

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from feeling import FLOOR, UNDER, Bench, landscape, line, mesh, motion, stay
+from patching import needs_assimp
 from pytest import approx
 from scipy.spatial.transform import Rotation
 
@@ -206,6 +207,7 @@ def test_a_steps_rows_for_no_solid_or_with_no_number_are_left_out():
     assert bench.follow(stay((0, 0, 0.009)))[-1] == approx([0, 0, 1], abs=1e-4)
 
 
+@needs_assimp
 @pytest.mark.parametrize("name", ["mug.obj", "gear.3ds", "fels.3ds"])
 def test_the_proxy_never_crosses_a_real_mesh(shared, name):
     vertices_m, triangles = arrays_of(read_mesh(shared / "data/live/meshes" / name))

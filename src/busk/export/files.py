@@ -29,6 +29,8 @@ _CURES = dict.fromkeys(_FULL, "Free some space, or write to another disk.") | {
 def check_writable(path: Path, inputs: Iterable[Path]) -> None:
     """Find out now, and not after the long work, whether `write_whole` would refuse or fail."""
     with writing(path):
+        with suppress(FileNotFoundError, NotADirectoryError):
+            path.lstat()  # from Python 3.14, `exists` would hide that a name is too long
         if not path.parent.is_dir():
             raise BuskError(f"{path}: there is no folder {path.parent}. Make it first, or write elsewhere.")
         if path.exists():

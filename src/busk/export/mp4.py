@@ -65,13 +65,13 @@ def _encode(
     with av.open(str(path), "w", format="mp4", options={"movflags": "+faststart"}) as file:
         video = file.add_stream("libx264", rate_hz, _X264)
         assert isinstance(video, av.VideoStream)
-        video.width, video.height, video.pix_fmt = *size, "yuv420p"
         coder = video.codec_context
+        coder.width, coder.height, coder.pix_fmt = *size, "yuv420p"
         coder.color_primaries = coder.color_trc = coder.colorspace = _BT709
         coder.color_range, coder.thread_type = 1, "FRAME"  # 16 to 235
         coder.gop_size = math.ceil(4 * rate_hz)
         sound = file.add_stream("aac", SAMPLE_RATE_HZ, {"aac_coder": "fast"}, layout="stereo")
-        sound.bit_rate = _SOUND_BIT_RATE
+        sound.codec_context.bit_rate = _SOUND_BIT_RATE
         converter, first = VideoReformatter(), 0
         for number, picture in enumerate(drawn):
             frame = av.VideoFrame.from_numpy_buffer(picture, format="rgb24")

@@ -5,13 +5,14 @@ import threading
 
 import numpy as np
 import pytest
-from patching import Patch, messages
+from patching import Patch, messages, needs_assimp
 from PIL import Image
 from pytest import approx
 
 from busk import BuskError
 from busk.live.dimple import shapes, slow
 from busk.live.osc.codec import bundle
+from busk.rigid import meshes
 from busk.rigid.mass import bulk_of
 from busk.rigid.meshes import arrays_of, coarsened, mesh_of, read_mesh
 
@@ -46,6 +47,7 @@ def folder(tmp_path):
     return tmp_path
 
 
+@needs_assimp
 def test_a_closed_mesh_has_its_solid_s_inertia_in_every_format(tmp_path):
     corners = (CORNERS * [1, 2, 3]).astype("<f4")
     facets = b"".join(bytes(12) + corners[triangle].tobytes() + bytes(2) for triangle in TRIANGLES)
@@ -59,6 +61,7 @@ def test_a_closed_mesh_has_its_solid_s_inertia_in_every_format(tmp_path):
         assert bulk.inertia_kg_m2(12) == approx(np.diag([25, 13, 20]), abs=1e-4)
 
 
+@needs_assimp
 def test_damaged_and_oversized_meshes_are_refused(tmp_path):
     (tmp_path / "junk.3ds").write_bytes(b"MM" + bytes(range(200)))
     (tmp_path / "many.obj").write_text("v 0 0 0\nv 1 0 0\nv 0 1 0\n" + "f 1 2 3\n" * 1_000_001)
@@ -79,6 +82,7 @@ def test_a_coarsened_mesh_keeps_its_form():
     )
 
 
+@needs_assimp
 def test_a_mesh_stays_put_and_holds_a_ball_and_another_mesh_until_it_is_given_a_mass(folder):
     patch = Patch("/world/mesh/create tray tray.obj; /world/tray/scale 0.1", folders=[folder])
     patch.send(
@@ -90,6 +94,7 @@ def test_a_mesh_stays_put_and_holds_a_ball_and_another_mesh_until_it_is_given_a_
     assert patch.send("/world/tray/mass 1", 0.1).get("/world/tray/velocity")[2] == approx(-0.98, rel=0.02)
 
 
+@needs_assimp
 def test_real_meshes_come_to_rest_in_a_cup_that_is_itself_free(shared):
     patch = Patch(FLOOR + "/world/gravity 0 0 -2", folders=[shared / "data/live/meshes"])
     files = ["mug.obj", "gear.3ds", "fels.3ds", "drill.3ds", "cubes_with_alpha.3DS", "concave_polygon.obj"]
@@ -104,6 +109,7 @@ def test_real_meshes_come_to_rest_in_a_cup_that_is_itself_free(shared):
         assert np.hypot(x_m - n / 2, y_m) < 0.06 and 0.005 < z_m < 0.04, files[n]
 
 
+@needs_assimp
 def test_a_message_names_only_files_under_the_allowed_folders(folder):
     (inside := folder / "inside").mkdir()
     (inside / "link.obj").symlink_to(folder / "tray.obj")
@@ -122,6 +128,7 @@ def test_a_message_names_only_files_under_the_allowed_folders(folder):
     assert patch.send("/world/mesh/create m tray.obj").get("/status/objects") == 2
 
 
+@needs_assimp
 def test_slow_work_holds_back_only_what_mentions_its_names_and_keeps_a_bundle_whole(folder, monkeypatch):
     may_finish = threading.Event()
     monkeypatch.setattr(shapes, "read_mesh", lambda path: may_finish.wait(60) and read_mesh(path))
@@ -141,6 +148,7 @@ def test_slow_work_holds_back_only_what_mentions_its_names_and_keeps_a_bundle_wh
     assert len(session.space.bodies["m"].constraints) == 1 and not patch.log
 
 
+@needs_assimp
 def test_nothing_falls_away_while_a_sound_or_a_mesh_is_prepared(folder, monkeypatch):
     may_finish = threading.Event()
     monkeypatch.setitem(slow._OF_STRINGS, ("material", 1), lambda *_: may_finish.wait(60))
@@ -290,3 +298,9 @@ def test_a_mesh_of_polygons_over_the_limit_is_refused_by_its_triangles(tmp_path)
     (tmp_path / "x.obj").write_text("o x\n" + f"f{' 1' * 103}\n" * 10_000)
     with pytest.raises(BuskError, match="1,010,000 triangles"):
         read_mesh(tmp_path / "x.obj")
+
+
+def test_without_assimp_a_mesh_is_refused_with_the_cure(folder, monkeypatch):
+    monkeypatch.setattr(meshes, "find_spec", lambda name: None)
+    with pytest.raises(BuskError, match="pip install assimp-py"):
+        read_mesh(folder / "tray.obj")

@@ -8,6 +8,7 @@ from patching import (
     Patch,
     message,
     messages,
+    needs_assimp,
     opening_of,
     read_trace,
     read_trajectories,
@@ -241,6 +242,7 @@ def test_bodies_follow_dimple_s_trajectories(shared):
         assert share_of_travel(found, wanted) < 0.02, path.stem
 
 
+@needs_assimp
 def test_every_trace_of_dimple_gets_the_same_kinds_of_reply(shared, tmp_path):
     (work := tmp_path / "work/test").mkdir(parents=True)
     for folder in work, tmp_path / "test", work.parent:

@@ -86,7 +86,9 @@ def test_an_example_patch_hears_from_the_scene_that_it_makes(example, tmp_path):
             try:
                 if example == "textured-surface":
                     stroke(remote)
-                assert pd.stderr.readline().startswith("heard:")
+                # On a busy machine, Pure Data also says that its socket had to wait.
+                said = (line for line in pd.stderr if "netsend/netreceive: blocked" not in line)
+                assert next(said, "").startswith("heard:")
             finally:
                 limit.cancel(), pd.kill()
         assert remote.get("/status/rejected") == remote.get("/status/malformed") == (0,)
