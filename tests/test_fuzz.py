@@ -164,3 +164,11 @@ def test_a_figure_whose_back_has_no_height_is_refused(tmp_path):
     )
     with pytest.raises(busk.BuskError, match="its shoulders are no higher"):
         load_own_figure(str(tmp_path / "a.wrl"), {})
+
+
+def test_a_take_whose_report_is_not_json_is_refused(tmp_path):
+    chunks = list(map(unpack, TakeFile(STORED / "drummer.take")._chunks()))
+    chunks[1]["report"]["from_s"] = np.nan
+    (tmp_path / "a.take").write_bytes(SIGNATURE + b"".join(framed(pack(each)) for each in chunks))
+    with pytest.raises(busk.BuskError, match="damaged"):
+        busk.play(tmp_path / "a.take")

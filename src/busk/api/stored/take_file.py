@@ -4,6 +4,7 @@ Its chunks are those of `live/take_format.py`. After the opening comes a `Head`,
 A field that is added to anything stored here needs a default, so that older files still open.
 """
 
+import json
 from collections.abc import Iterator
 from dataclasses import fields, replace
 from itertools import zip_longest
@@ -87,7 +88,9 @@ def _values(record: Any, *but: str) -> dict[str, Any]:
 
 def read_head(file: TakeFile) -> Head:
     try:
-        return as_kind(unpack(next(file.chunks(), b"")), Head)
+        head = as_kind(unpack(next(file.chunks(), b"")), Head)
+        json.dumps(head.report, allow_nan=False)
+        return head
     except _DAMAGE:
         raise BuskError(
             f"{file.path}: the take is damaged or cut short at its start. Play it again."
