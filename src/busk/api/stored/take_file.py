@@ -105,6 +105,8 @@ def read_recording(file: TakeFile, head: Head, scene: Scene) -> Recording:
         recording = join(_spans(file, head, scene))
         if not all(len(each.time_s) for each in recording.performances):
             raise BuskError(f"{file.path}: the take was cut short before the music. Play it again.")
+        if not (recording.performances or head.handling):
+            raise ValueError("nothing moves in it")
         if head.script:
             recording = replace(recording, show=Show(script=head.script, visitors=lay_out_visitors(scene)))
         return replace(recording, handling=_handling(head.handling, scene) if head.handling else None)
@@ -171,4 +173,7 @@ def _handling(values: dict[str, Any], scene: Scene) -> Handling:
     start = {key: value.item() for key, value in known["path"](np.zeros(1)).items()}
     look, figures = instrument.look(instrument.build(start)), as_kind(values["figures"], list[Figure])
     moving = [replace(each, figure=figure) for each, figure in zip(look.moving, figures, strict=True)]
+    shapes = [(len(known["time_s"]), len(figure.home_m), 3) for figure in figures]
+    if known["shots_m"] and [shot_m.shape for shot_m in known["shots_m"]] != shapes:
+        raise ValueError("its pictures do not fit its times")
     return Handling(look=replace(look, moving=moving), **known)
