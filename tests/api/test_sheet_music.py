@@ -43,6 +43,8 @@ def planned(source, on=None):
             "time_s,pitch,duration_s\n" + "".join(f"{n},{n},0.1\n" for n in (41, 43, 45, 47, 48, 49, 50)),
             "kit",
         ),
+        ("time_s,pitch\n0,C3\n1,D3\n2,E3", "piano"),
+        ("time_s,pitch\n0,C2\n0,F#2\n1,D2", "kit"),
         ("time_s,pitch,stroke\n0,45,staccato", "timpani"),
     ],
 )

@@ -26,6 +26,12 @@ FILES = {
     "quoted": '"t_ms","x_tip","y_tip","z_tip"\n0,"0,1","0,2","0,8"\n10,NaN,NaN,NaN\n20,"0,1","0,2","0,802"\n',
     "qualisys": "NO_OF_FRAMES\t3\nFREQUENCY\t100\nMARKER_NAMES\ttip\nFrame\tTime\ttip X\ttip Y\ttip Z\n"
     "1\t0\t100\t200\t800\n2\t0.01\t0.000\t0.000\t0.000\n3\t0.02\t100\t200\t802\n",
+    "mixed units": "time,tip_x_mm,tip_y_cm,tip_z_m\n0,100,20,0.8\n0.01,,,\n0.02,100,20,0.802\n",
+    "velocities": "t,tip_x,tip_y,tip_z,tip_vx,tip_vy,tip_vz\n"
+    "0,.1,.2,.8,50,60,700\n.01\n.02,.1,.2,.802,50,60,700\n",
+    "epoch": "timestamp,tip_x,tip_y,tip_z\n"
+    "1700000000000,100,200,800\n1700000000010\n1700000000020,100,200,802\n",
+    "microseconds": "time,tip_x,tip_y,tip_z\nus,,,\n0,100,200,800\n10000\n20000,100,200,802\n",
     "camel": "# 100 fps\nframe tipX tipY tipZ\n1 100 200 800\n2 nan nan nan\n3 100 200 802\n",
     "trc": "PathFileType\t4\t(X/Y/Z)\ta.trc\nDataRate\tCameraRate\tNumFrames\tNumMarkers\tUnits\n"
     "100\t100\t3\t1\tm\nFrame#\tTime\ttip\t\t\t\n\t\tX1\tY1\tZ1\n\n"
@@ -41,6 +47,14 @@ def test_each_form_gives_the_same_marker(tmp_path, form, encoding):
     assert is_capture(path.read_bytes())
     assert capture.labels[0].lower().endswith("tip") and capture.rate_hz == pytest.approx(100)
     np.testing.assert_allclose(capture.position_m[:3, 0], [[0.1, 0.2, 0.8], [np.nan] * 3, [0.1, 0.2, 0.802]])
+
+
+def test_a_guessed_clock_and_a_velocity_are_remarked_on():
+    capture = read_table("time,x,y,z,vx,vy,vz\n0,0,0,1,0,0,700\n4,0,0,1,0,0,700\n", "x")
+    assert (capture.labels, capture.rate_hz) == (["tip"], 250)
+    assert '"v" is taken for a velocity' in capture.remarks[0]
+    assert "milliseconds, and so 250 Hz" in capture.remarks[1]
+    assert read_table("t,ax,ay,az,bx,by,bz\n0,0,0,1,0,0,1\n", "x").labels == ["a", "b"]
 
 
 def test_old_vicon_objects_are_joined_and_their_guesses_are_stated():
@@ -61,7 +75,7 @@ def test_a_title_between_the_names_and_the_headings_changes_nothing(title):
 
 
 def test_a_marker_that_lacks_an_axis_is_named():
-    capture = read_table("time,a_x_m,a_y_m,a_z_m,b_x_m,b_z_m,velocity\n0,1,1,1,2,2,3\n1,1,1,1,2,2,3\n", "x")
+    capture = read_table("time_s,a_x_m,a_y_m,a_z_m,b_x_m,b_z_m,velocity\n0,1,1,1,2,2,3\n1,1,1,1,2,2,3\n", "x")
     assert (capture.labels, capture.remarks) == (["a"], ['"b" has no column for y, and is left out.'])
 
 

@@ -67,6 +67,7 @@ def test_an_excerpt_starts_and_stops_where_the_whole_was():
         b"time_s,x_m,tilt_deg\n0,0.1,45\n0.5,0.25,0\n",
         "Time (ms);X [mm];Tilt (deg)\r\n0;100;45\r\n500;250,0;0\r\n".encode("utf-16"),
         b"\xef\xbb\xbfMy shake\n\nt\tx_cm\ttilt_rad\n0\t10\t0.785398163\n# halfway\n0.5\t25\t0\n\n",
+        b"time,x,tilt_deg\nms,cm,deg\n0,10,45\n500,25,0\n",
         b"tilt x time\n45 0.1 0\n45 0.1 0\n0 0.25 0.5",
     ],
 )
@@ -94,6 +95,7 @@ def test_an_unknown_column_gets_a_suggestion():
         ("x_m,y_m\n0,0", 'line 1: no column is called "time_s"'),
         ("time_s,q\n0,0", "line 1: no column moves the hand"),
         ("time_s,x_m,x_mm\n0,0,0", 'two columns mean "x_m"'),
+        ("time_s,x\ns,px\n0,0", 'line 2: x_m is in "px".*mm or cm'),
         ("time_s,x_m\n", "no values"),
         ("time_s,x_m\n0,0\n2,0\n1,0", "line 4: the time goes back from 2 s to 1 s"),
         ("time_s,x_m\n0,0\n,1", "line 3: the time is empty"),

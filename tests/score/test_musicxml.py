@@ -364,3 +364,26 @@ def test_a_large_score_is_refused_for_its_length_before_its_notes_are_read(monke
     assert letters(read(C + back('times="2700"'))) == "C" * 2700
     with pytest.raises(BuskError, match="hours"):
         read(note("H4") + back('times="2701"'))
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "remark"),
+    [
+        ("note>", "Note>", "bar 2: <Note> is passed over"),
+        ("note>", "nota>", "bar 2: <nota> is not MusicXML's"),
+        ("<fingering>2", "<fingering>7", "bar 2: there is no finger 7"),
+    ],
+)
+def test_what_is_not_read_as_written_is_remarked_on(old, new, remark):
+    fingered = D.replace(
+        "</note>", "<notations><technical><fingering>2</fingering></technical></notations></note>"
+    )
+    assert not any("bar 2" in each for each in read(C, fingered).remarks)
+    assert remark in read(C, fingered.replace(old, new)).remarks[0]
+
+
+def test_missing_divisions_are_remarked_on_and_a_bad_alter_is_refused():
+    bare = re.sub(rb"<divisions>.*?</divisions>", b"", sheet(C))
+    assert "no <divisions>" in parse_score(bare, "x").remarks[0]
+    with pytest.raises(BuskError, match='bar 1: <alter> is "#"'):
+        read(re.sub("(<alter>.*</alter>)?<octave>", "<alter>#</alter><octave>", C))

@@ -16,6 +16,7 @@ NOTES = [
     Note(time_s=1200.25, pitch=36, velocity=100, part="Batería"),
 ]
 GERMAN = CLEAN.replace(",", ";").replace(".", ",")
+IN_MS = CLEAN.replace("0.5", "500").replace("1200.25", "1200250")
 SAVED_AS = {
     "clean": CLEAN.encode(),
     "byte-order mark": CLEAN.encode("utf-8-sig"),
@@ -33,6 +34,13 @@ SAVED_AS = {
     "letter case": CLEAN.replace("time_s,pitch", "Time (s),PITCH").replace("RH,flam", "rh,Flam").encode(),
     "loose words": CLEAN.replace("limb", "hand").replace("RH", "R").replace("38", "38.0").encode(),
     "units": CLEAN.replace("0.5", "0.5 s").encode(),
+    "row of units": CLEAN.replace("stroke\n", "stroke\n(s),MIDI,0-127,,-,\n").encode(),
+    "milliseconds": IN_MS.replace("time_s,pitch", "Time (ms),Pitch (MIDI)").encode(),
+    "milliseconds in a row": IN_MS.replace("time_s", "time").replace("stroke\n", "stroke\nms\n").encode(),
+    "per cent": CLEAN.replace("velocity", "Velocity (%)")
+    .replace(",90", ",71")
+    .replace("100", "79%")
+    .encode(),
     "out of order": "\n".join(CLEAN.splitlines()[index] for index in (0, 2, 1)).encode(),
 }
 
@@ -96,6 +104,10 @@ def test_a_bad_cell_is_placed_and_quoted(row, message):
     [
         ("time_s,note\n0,38", 'no column is called "pitch".*time_s, note'),
         ("time_s,pitch,Pitch\n0,38,40", 'two columns mean "pitch"'),
+        ("time_s,pitch\ns,Hz\n0,110", 'line 2: pitch is in "hz"'),
+        ("time_s,Pitch (Hz)\n0,110", 'line 1: pitch is in "hz"'),
+        ("time_s,pitch\nms,MIDI\n0,38", 'line 2: the heading "time_s" says s, and this row says ms'),
+        ("time_ms;pitch\n900;38\n1,200;38", "line 3: .*may be in thousands"),
         ("time_s,pitch\n", "no notes"),
         ("0,38\n1,38", 'starts with "0,38 1,38".*header'),
         ("<!DOCTYPE html>", "a web page"),

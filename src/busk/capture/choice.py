@@ -77,7 +77,8 @@ def find_mallets(capture: Capture, choice: MalletChoice) -> tuple[list[MalletPat
     mallets = [_mallet(tip, up, rate_hz, remarks) for tip in tips]
     if len(mallets) == 1 and mallets[0].hand is None:
         mallets = [replace(mallets[0], hand=hand_named(Path(capture.name).stem))]
-    return struck(mallets, Path(capture.name), choice.impacts, remarks, f", with {up} up"), up, remarks
+    setting = f", with {up} up, at {rate_hz:.4g} Hz"
+    return struck(mallets, Path(capture.name), choice.impacts, remarks, setting), up, remarks
 
 
 def struck(
@@ -148,7 +149,8 @@ def _likeliest_tips(capture: Capture, tips: list[Tip], up: str) -> list[Tip]:
     ):
         raise BuskError(
             f"{capture.name}: no impacts were found: none of its {len(tips)} markers falls and bounces as a "
-            "mallet does. Name the mallet's with --marker, and check --up and --rate."
+            f"mallet does, at {capture.rate_hz:.4g} Hz. Name the mallet's with --marker, and check "
+            "--up and --rate."
         )
     for other in others:
         apart_m = np.linalg.norm(other.track.values - best.track.values, axis=1)

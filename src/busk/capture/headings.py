@@ -9,8 +9,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 
-from busk.capture.markers import LENGTHS_M
 from busk.capture.rows import split
+from busk.core.measures import LENGTHS_M, TIMES_S, unit_word
 from busk.core.sheet import parse_number, plain_word, unprotect
 
 _UNIT = r"(?:[\s_]*[(\[]\s*(?P<bracketed>[\w°]+)\s*[)\]]|[\s_]+(?P<unit>mm|cm|m|in|ft|deg|rad))?"
@@ -24,7 +24,11 @@ _FORMS = [
     )
 ]
 _TURNS = ("a", "r", "q", "rot")
-_TIME = re.compile(r"(?:t|time|timestamp|temps|zeit|(?=sec))(s|sec|secs|seconds|ms|msec|milliseconds)?")
+_TIME = re.compile(rf"(?:t|time|timestamp|temps|zeit|(?=sec))({'|'.join(TIMES_S)})?")
+# Beside a marker's positions, as `vx` is beside `x`, or `tip_acc_x` beside `tip_x`.
+_DERIVED = re.compile(
+    r"(?:^|(?P<base>.+?)[\s_:.\-]+)(?:[vaf]|(?i:vel(?:ocity)?|acc(?:el(?:eration)?)?|force))"
+)
 _FRAME = re.compile(r"(?:frames?|field|sample|index)(?:no|number|index)?")
 _SECTIONS = {"trajectories", "objects", "segments"}
 _OTHER_SECTIONS = {"devices", "joints", "modeloutputs", "events", "analog", "forceplates", "emg"}
@@ -44,13 +48,17 @@ class Columns:
     label: str
     position: dict[str, int] = field(default_factory=dict)
     turn: dict[str, int] = field(default_factory=dict)
-    length_unit: str = ""
+    length_units: dict[str, str] = field(default_factory=dict)  # for each axis that states one
     angle_unit: str = ""
     is_euler: bool = False  # about x, then the new y, then the newest z; else a rotation vector or quaternion
 
     @property
     def lacks(self) -> list[str]:
         return [axis for axis in "xyz" if axis not in self.position]
+
+    def length_unit(self, axis: str) -> str:
+        """An axis that states none has another's."""
+        return self.length_units.get(axis) or next(iter(self.length_units.values()), "")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -60,9 +68,10 @@ class Section:
     width: int
     markers: list[Columns]
     flat_markers: list[Columns]  # which lack one axis. A lone axis is more likely a word, such as "index"
+    derived: list[str]  # the labels of what has three axes, but is a marker's velocity or the like
     frame: int | None
     time: int | None
-    time_unit_s: float
+    time_unit_s: float | None  # if it is stated
     rate_hz: float | None
     title: str  # the subject, in an old Vicon file
 
@@ -86,19 +95,23 @@ def _section(lines: Sequence[str], index: int, separator: str) -> Section | None
     if any(plain_word(title) in _OTHER_SECTIONS for title in titles[-4:]):
         return None
     below = (
-        [cell.strip().lower() for cell in split(lines[index + 1], separator)] if lines[index + 1 :] else []
+        [unit_word(cell[:40]) for cell in split(lines[index + 1], separator)] if lines[index + 1 :] else []
     )
-    units = below if any(cell.strip("()[]") in LENGTHS_M for cell in below) else []
+    has_number = any(cell[:1].isdigit() for cell in below)
+    units = below if any(cell in LENGTHS_M or (cell in TIMES_S and not has_number) for cell in below) else []
     rows_above = [[unprotect(cell) for cell in split(title, separator)] for title in titles]
-    found = _markers(cells, _names_row(cells, rows_above), [unit.strip("()[]") for unit in units])
+    found = _markers(cells, _names_row(cells, rows_above), units)
     if not (markers := [marker for marker in found if not marker.lacks]):
         return None
+    derived = _derived({marker.label for marker in markers})
+    markers = [marker for marker in markers if marker.label not in derived]
     for stated in _LENGTH_UNIT.findall(" ".join(titles)):
         for marker in markers:
-            marker.length_unit = marker.length_unit or stated
+            marker.length_units = marker.length_units or {"x": stated}
     plain = [plain_word(cell) for cell in cells]
     time = next((n for n, word in enumerate(plain) if _TIME.fullmatch(word)), None)
-    clock = "" if time is None else plain[time] + "".join(units[time : time + 1]).strip("()[]")
+    clock = next((match[1] for word in plain if (match := _TIME.fullmatch(word))), None)
+    clock = clock if time is None else "".join(units[time : time + 1]) or clock
     above = rows_above[-1] if titles else []
     named = [cell for cell in above if cell]
     is_title = len(named) == 1 and above[0] and not _RATE.search(named[0]) and "<" in lines[index]
@@ -108,12 +121,21 @@ def _section(lines: Sequence[str], index: int, separator: str) -> Section | None
         width=len(cells),
         markers=markers,
         flat_markers=[marker for marker in found if len(marker.lacks) == 1],
+        derived=sorted(derived),
         frame=next((n for n, word in enumerate(plain) if _FRAME.fullmatch(word)), None),
         time=time,
-        time_unit_s=1e-3 if clock.endswith(("ms", "msec", "milliseconds")) else 1.0,
+        time_unit_s=TIMES_S.get(clock or ""),
         rate_hz=_rate_hz(titles, separator),
         title=named[0] if is_title else "",
     )
+
+
+def _derived(labels: set[str]) -> set[str]:
+    return {
+        label
+        for label in labels
+        if (match := _DERIVED.fullmatch(label[:_LONGEST_HEADING])) and (match["base"] or "") in labels
+    }
 
 
 def _titles(lines: Sequence[str], index: int, separator: str) -> list[str]:
@@ -162,5 +184,6 @@ def _markers(cells: list[str], above: list[str], units: list[str]) -> list[Colum
         if is_turn:
             marker.turn[axis], marker.angle_unit, marker.is_euler = column, unit, kind in ("a", "rot")
         else:
-            marker.position[axis], marker.length_unit = column, unit or marker.length_unit
+            marker.position[axis] = column
+            marker.length_units |= {axis: unit} if unit else {}
     return markers

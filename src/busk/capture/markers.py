@@ -6,21 +6,14 @@ from difflib import get_close_matches
 import numpy as np
 
 from busk.core.errors import BuskError
+from busk.core.measures import LENGTHS_M, TIMES_S
 from busk.core.sheet import plain_word
 from busk.core.text import printable
 from busk.core.units import Array
 
-LENGTHS_M = {
-    **dict.fromkeys(("mm", "millimeters", "millimetres", "millimeter", "millimetre"), 1e-3),
-    **dict.fromkeys(("cm", "centimeters", "centimetres", "centimeter", "centimetre"), 1e-2),
-    **dict.fromkeys(("m", "meters", "metres", "meter", "metre"), 1.0),
-    **dict.fromkeys(("in", "inch", "inches"), 0.0254),
-    **dict.fromkeys(("ft", "foot", "feet"), 0.3048),
-    "dm": 0.1,
-    "yd": 0.9144,
-}
 USUAL_RATE_HZ = 250.0  # Bouënard et al. 2010, section 2.1.2
 _LARGEST_ROOM_M = 30.0
+_LONGEST_STEP_S = 0.5  # so 2 Hz is taken for 2 kHz in milliseconds
 _MOST_SHOWN = 40
 
 
@@ -86,6 +79,19 @@ def length_m(unit: str, positions: Array, remarks: list[str]) -> float:
     fault = f'The unit "{printable(word)}" is not known' if word else "No unit of length is stated"
     remarks.append(f"{fault}; the size of the numbers suggests {'millimetres' if is_mm else 'metres'}.")
     return 1e-3 if is_mm else 1.0
+
+
+def time_unit_s(clock: Array, remarks: list[str]) -> float:
+    """Of a clock that names none. No capture is as slow as its steps would be in too large a unit."""
+    step = float(np.median(steps)) if len(steps := np.diff(clock)) else 0.0
+    units = ("seconds", "milliseconds", "microseconds", "nanoseconds")
+    unit = next((unit for unit in units if step * TIMES_S[unit] < _LONGEST_STEP_S), units[0])
+    if unit != units[0]:
+        remarks.append(
+            f"No unit of time is stated; the size of the numbers suggests {unit}, and so "
+            f"{1 / (step * TIMES_S[unit]):.4g} Hz. Head the column time_s, or give --rate, if that is wrong."
+        )
+    return TIMES_S[unit]
 
 
 def settle_rate(stated_hz: float | None, given_hz: float | None, remarks: list[str]) -> float:

@@ -27,9 +27,18 @@ def split(line: str, separator: str) -> list[str]:
 
 
 def read_numbers(
-    lines: Sequence[str], span: range, separator: str, columns: Sequence[int], width: int, name: str
+    lines: Sequence[str],
+    span: range,
+    separator: str,
+    columns: Sequence[int],
+    width: int,
+    name: str,
+    clock: int | None = None,
 ) -> tuple[Array, Array]:
-    """Each row's line, and (n_rows, n_columns) with NaN where a cell is empty or the row stops early."""
+    """Each row's line, and (n_rows, n_columns) with NaN where a cell is empty or the row stops early.
+
+    A huge number marks a lost one, too; but the column `clock` may count nanoseconds since 1970.
+    """
     filled = [n for n in span if lines[n].strip(f' "{separator}') and not lines[n].startswith(("# ", "##"))]
     if not filled:
         raise BuskError(f"{name} has headings, but no frames under them. Export it again.")
@@ -50,7 +59,8 @@ def read_numbers(
             rows[row] = [float(cells[column] or "nan") for column in columns]
         except ValueError:
             rows[row] = [_number(cells[column], f"{name}, line {index + 1}") for column in columns]
-    return np.array(filled) + 1, np.where(np.abs(rows) < 1e12, rows, np.nan)
+    largest = np.where(np.array(columns) == clock, 1e19, 1e12)
+    return np.array(filled) + 1, np.where(np.abs(rows) < largest, rows, np.nan)
 
 
 def _number(cell: str, place: str) -> float:
@@ -82,16 +92,18 @@ def by_frame(lines: Array, frames: Array, rows: Array, name: str) -> Array:
     return _spread(slots, rows, name)
 
 
-def by_time(lines: Array, time_s: Array, rows: Array, name: str) -> tuple[Array, float | None, bool]:
+def by_time(
+    lines: Array, clock: Array, rows: Array, name: str, unit_s: float = 1.0
+) -> tuple[Array, float | None, bool]:
     """Even frames, their rate, and whether they had to be resampled."""
-    if not len(steps_s := _steps(lines, time_s, "time", name)):
+    if not len(steps_s := _steps(lines, clock, "time", name) * unit_s):
         return rows, None, False
     # Times are rounded, so the usual step is the mean of those near the median.
     usual_s = steps_s[steps_s < 1.6 * np.median(steps_s)].mean()
     if usual_s < 1e-9:
         raise BuskError(f"{name}: its rows are {usual_s:g} s apart. Give the times in seconds.")
     slots = np.concatenate([[0], np.rint(steps_s / usual_s).clip(min=1).cumsum()])
-    time_s = time_s - time_s[0]
+    time_s = (clock - clock[0]) * unit_s
     step_s, start_s = np.polyfit(slots, time_s, 1)
     rate_hz = round(1 / step_s) if abs(round(1 / step_s) * step_s - 1) < 1e-4 else 1 / step_s
     spread = _spread(slots, rows, name)
@@ -112,8 +124,8 @@ def _steps(lines: Array, clock: Array, what: str, name: str) -> Array:
         is_grouped = 1 < 1000 * clock[row] / (clock[row - 1] or 1) < 1.1  # as from 996 to 1,000
         cure = "Sort the rows, or export them with more decimals"
         raise BuskError(
-            f"{name}, line {lines[row]}: the {what} goes from {clock[row - 1]:g} to {clock[row]:g}, and must "
-            f"rise. {'Save it with no thousands separator' if is_grouped else cure}."
+            f"{name}, line {lines[row]}: the {what} goes from {clock[row - 1]:.14g} to {clock[row]:.14g}, "
+            f"and must rise. {'Save it with no thousands separator' if is_grouped else cure}."
         )
     return steps
 

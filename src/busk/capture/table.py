@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from busk.capture.headings import Columns, Section, find_sections
-from busk.capture.markers import Capture, length_m, settle_rate, without_zeros
+from busk.capture.markers import Capture, length_m, settle_rate, time_unit_s, without_zeros
 from busk.capture.rows import by_frame, by_time, check_thousands, read_numbers, split
 from busk.core.errors import BuskError
 from busk.core.pose import X, Y, Z, compose, turn
@@ -36,16 +36,20 @@ def _read_section(
     used = [c for marker in section.markers for c in (*marker.position.values(), *marker.turn.values())]
     used += [column for column in (section.frame, section.time) if column is not None]
     span = range(section.first_row, _end(lines, section, end))
-    numbers, rows = read_numbers(lines, span, section.separator, used, section.width, name)
+    numbers, rows = read_numbers(lines, span, section.separator, used, section.width, name, section.time)
     place = {column: n for n, column in enumerate(used)}
     remarks = [
         f'"{marker.label or "tip"}" has no column for {marker.lacks[0]}, and is left out.'
         for marker in section.flat_markers
     ]
+    remarks += [
+        f'"{label}" is taken for a velocity or the like, and is left out.' for label in section.derived
+    ]
     stated_hz, first = section.rate_hz, 0.0
     if section.time is not None and not (stated_hz and section.frame is not None):
-        time_s = rows[:, place[section.time]] * section.time_unit_s
-        rows, stated_hz, is_resampled = by_time(numbers, time_s, rows, name)
+        clock = rows[:, place[section.time]]
+        unit_s = section.time_unit_s or time_unit_s(clock, remarks)
+        rows, stated_hz, is_resampled = by_time(numbers, clock, rows, name, unit_s)
         if is_resampled:
             remarks.append(f"Its times are uneven, so it is resampled at {stated_hz:.4g} Hz.")
     elif section.frame is not None:
@@ -54,12 +58,12 @@ def _read_section(
     points = rows[:, [[place[marker.position[axis]] for axis in "xyz"] for marker in section.markers]]
     check_thousands(points, name)
     points[np.isnan(points).any(axis=-1)] = np.nan
-    sizes_m = {unit: length_m(unit, points, remarks) for unit in {m.length_unit for m in section.markers}}
+    position_m = without_zeros(points * _sizes_m(section.markers, points, remarks))
     return first, Capture(
         name=name,
         labels=[":".join(filter(None, (section.title, marker.label))) or "tip" for marker in section.markers],
         rate_hz=settle_rate(stated_hz, rate_hz, remarks),
-        position_m=without_zeros(points * [[sizes_m[marker.length_unit]] for marker in section.markers]),
+        position_m=position_m,
         remarks=remarks,
         rotation={
             n: _rotation(
@@ -69,6 +73,17 @@ def _read_section(
             if marker.turn.keys() >= set("xyz")
         },
     )
+
+
+def _sizes_m(markers: list[Columns], points: Array, remarks: list[str]) -> Array:
+    """(n_markers, 3): of each column's unit. An unknown one is judged by its own columns alone."""
+    units = [marker.length_unit(axis) for marker in markers for axis in "xyz"]
+    columns: dict[str, list[int]] = {}
+    for column, unit in enumerate(units):
+        columns.setdefault(unit, []).append(column)
+    flat = points.reshape(len(points), -1)
+    sizes_m = {unit: length_m(unit, flat[:, own], remarks) for unit, own in columns.items()}
+    return np.reshape([sizes_m[unit] for unit in units], (-1, 3))
 
 
 def _end(lines: Sequence[str], section: Section, end: int) -> int:

@@ -40,6 +40,7 @@ _GS_CHANNELS = (9, *range(9), *range(10, 16))  # GS numbers its parts with the d
 _RINGING_S = 8.0  # a grab later than this has nothing left to choke
 
 GROOVE_NOTES = {22, 26, 35, 36, 37, 38, 40, 42, 44, 46, 51}  # kick, snare, hi-hat and ride
+GROOVE_PIECES = ({35, 36}, {37, 38, 40}, {22, 26, 42, 46, 51})  # a groove has one of each
 KIT_NOTES = GROOVE_NOTES | set(range(35, 60))
 _DRUM_NOTE_S = 0.26  # editors give a drum's note an eighth at 120 beats a minute, or less
 
@@ -264,5 +265,5 @@ def _is_plainly_drums(part: _Part, has_instrument: bool) -> bool:
         return share(KIT_NOTES) > 0.5
     if has_instrument or share(KIT_NOTES) < 0.95 or share(GROOVE_NOTES) < 0.6:
         return False
-    is_groove = all(share(pitches) for pitches in ({35, 36}, {37, 38, 40}, {22, 26, 42, 46, 51}))
+    is_groove = all(share(pitches) for pitches in GROOVE_PIECES)
     return is_groove or median(note.duration_s for note in part.notes) <= _DRUM_NOTE_S

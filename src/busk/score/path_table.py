@@ -8,26 +8,20 @@ from typing import NamedTuple
 import numpy as np
 
 from busk.core.errors import BuskError, suggest
+from busk.core.measures import own_unit
 from busk.core.path import FORCE, PATH_VERSION, Column, Keys
-from busk.core.sheet import DecimalMarks, Header, find_header, parse_number, plain_word, read_rows
+from busk.core.sheet import Header, find_header, parse_number, plain_word, read_rows
 from busk.core.text import printable
 from busk.core.units import Array
 from busk.score.score import LONGEST_S
 
 _TIME = Column("time_s", "", 0.0, 0.0, LONGEST_S)
 _PASSED_OVER = (*FORCE, "version")  # a take's own table has them
-_UNITS = {  # the end of a column's name, longest first, and what it may be instead, with its size
-    "_m_s": {"mm_s": 1e-3, "cm_s": 1e-2},
-    "_deg": {"degrees": 1.0, "rad": 180 / math.pi},
-    "_hz": {"khz": 1e3},
-    "_m": {"mm": 1e-3, "cm": 1e-2, "in": 0.0254},
-    "_s": {"sec": 1.0, "seconds": 1.0, "ms": 1e-3},
-    "_n": {"mn": 1e-3},
-}
 
 
 class _Heading(NamedTuple):
     column: Column
+    word: str  # as it is written
     size: float  # of its unit, in the column's own
 
 
@@ -39,24 +33,30 @@ class PathTable:
 
 
 def find_path_header(text: str, columns: Iterable[Column]) -> Header | None:
-    """Its `columns` are spelt with the units that the file uses."""
-    return find_header(text, _names(_headings(columns)))
+    names = {"t": _TIME.name}
+    for name in (*_PASSED_OVER, _TIME.name, *(column.name for column in columns)):
+        names[plain_word(name)] = name
+        if name not in _PASSED_OVER:
+            names.setdefault(plain_word(name.removesuffix(f"_{own_unit(name)}")), name)
+    return find_header(text, names)
 
 
 def columns_named(header: Header, columns: Iterable[Column]) -> list[str]:
     """Those that the header has, not counting the time."""
-    headings = _headings(columns)
-    return [headings[h].column.name for h in header.columns if h in headings and headings[h].column != _TIME]
+    names = {column.name for column in columns}
+    return [name for name in header.columns if name in names]
 
 
 def read_path(text: str, columns: tuple[Column, ...], name: str, speed: float = 1.0) -> PathTable:
     """`speed` is how much faster than written it will be played."""
-    known = _headings(columns)
     header = _checked_header(text, columns, name)
-    headings = {word: known[word] for word in header.columns if word in known}
-    clock = next(word for word, heading in headings.items() if heading.column == _TIME)
-    lines, cells = _cells(text, header, headings, clock, name)
-    time_s = cells.pop(clock)
+    headings = {
+        column.name: _Heading(column, header.written[column.name], header.size(column.name, name))
+        for column in (_TIME, *columns)
+        if column.name in header.columns
+    }
+    lines, cells = _cells(text, header, headings, name)
+    time_s = cells.pop(_TIME.name)
     if len(backwards := np.flatnonzero(np.diff(time_s) < 0)):
         row = backwards[0] + 1
         raise BuskError(
@@ -64,7 +64,7 @@ def read_path(text: str, columns: tuple[Column, ...], name: str, speed: float = 
             "Correct it, or sort the rows by time."
         )
     keys = {
-        headings[word].column.name: _keys(headings[word].column, lines, time_s, values, name, speed)
+        word: _keys(headings[word].column, lines, time_s, values, name, speed)
         for word, values in cells.items()
         if not np.isnan(values).all()
     }
@@ -79,24 +79,8 @@ def read_path(text: str, columns: tuple[Column, ...], name: str, speed: float = 
     return PathTable(name=name, keys=keys, remarks=remarks)
 
 
-def _headings(columns: Iterable[Column]) -> dict[str, _Heading]:
-    """Every way of heading each column: with its own unit, with none, or with another."""
-    own, others = {}, {"t": _Heading(_TIME, 1.0), "t_s": _Heading(_TIME, 1.0), "t_ms": _Heading(_TIME, 1e-3)}
-    for column in (_TIME, *columns):
-        own[column.name] = _Heading(column, 1.0)
-        if unit := next((unit for unit in _UNITS if column.name.endswith(unit)), None):
-            stem = column.name.removesuffix(unit)
-            others[stem] = own[column.name]
-            others |= {f"{stem}_{other}": _Heading(column, size) for other, size in _UNITS[unit].items()}
-    return others | own
-
-
-def _names(headings: Iterable[str]) -> dict[str, str]:
-    return {plain_word(word): word for word in (*_PASSED_OVER, *headings)}
-
-
 def _checked_header(text: str, columns: tuple[Column, ...], name: str) -> Header:
-    wanted, known = ", ".join(column.name for column in columns), _headings(columns)
+    wanted = ", ".join(column.name for column in columns)
     header = find_path_header(text, columns)
     if header is None:
         raise BuskError(
@@ -104,41 +88,39 @@ def _checked_header(text: str, columns: tuple[Column, ...], name: str) -> Header
             f"path. Give a CSV table whose header has time_s and any of: {wanted}."
         )
     place, found = f"{name}, line {header.line}", printable(", ".join(header.columns))
-    meant = [known[word].column.name for word in header.columns if word in known]
+    meant = columns_named(header, (_TIME, *columns))
     if _TIME.name not in meant:
         raise BuskError(f'{place}: no column is called "time_s". Add or rename one; it has: {found}.')
     if len(meant) == 1:
         raise BuskError(f"{place}: no column moves the hand; it has: {found}. Add any of: {wanted}.")
     for column in meant:
-        if meant.count(column) > 1:
+        if meant.count(column) > 1 or column in header.twins:
             raise BuskError(f'{place}: two columns mean "{column}". Delete or rename one.')
     return header
 
 
 def _cells(
-    text: str, header: Header, headings: dict[str, _Heading], clock: str, name: str
+    text: str, header: Header, headings: dict[str, _Heading], name: str
 ) -> tuple[Array, dict[str, Array]]:
     """Each row's line, and each column's values in its own unit, with NaN for an empty cell."""
-    lines, marks = [], DecimalMarks(name, clock)
+    lines = []
     values: dict[str, list[float]] = {word: [] for word in headings}
-    for line, row in read_rows(text, header, name):
+    for line, row in read_rows(text, header, name, as_written=True):
         if "version" in row and parse_number(row["version"]) != PATH_VERSION:
             raise BuskError(
                 f'{name}, line {line}: version is "{printable(row["version"], most=40)}". '
                 f"Give {PATH_VERSION}; a higher one needs a newer busk."
             )
-        if clock not in row:
+        if _TIME.name not in row:
             raise BuskError(f"{name}, line {line}: the time is empty. Fill it in or delete the row.")
-        marks.see(line, row[clock])
         lines.append(line)
         for word, heading in headings.items():
-            values[word].append(_value(row[word], word, heading, name, line) if word in row else math.nan)
-    marks.check()
+            values[word].append(_value(row[word], heading, name, line) if word in row else math.nan)
     return np.array(lines), {word: np.array(column) for word, column in values.items()}
 
 
-def _value(cell: str, word: str, heading: _Heading, name: str, line: int) -> float:
-    (column, size), number = heading, parse_number(cell)
+def _value(cell: str, heading: _Heading, name: str, line: int) -> float:
+    (column, word, size), number = heading, parse_number(cell)
     if column.low <= (value := number * size) <= column.high:
         return value
     cure = f"Give a number from {column.low / size:g} to {column.high / size:g}"
@@ -148,7 +130,7 @@ def _value(cell: str, word: str, heading: _Heading, name: str, line: int) -> flo
         cure += ", counting from the start of the path"
     elif size == 1 and column.name.endswith("_m") and column.low <= number / 1000 <= column.high:
         cure += f"; if it is in millimetres, head the column {column.name}m"
-    raise BuskError(f'{name}, line {line}: {word} is "{printable(cell, most=40)}". {cure}.')
+    raise BuskError(f'{name}, line {line}: {printable(word)} is "{printable(cell, most=40)}". {cure}.')
 
 
 def _keys(column: Column, lines: Array, time_s: Array, values: Array, name: str, speed: float) -> Keys:

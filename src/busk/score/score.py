@@ -206,6 +206,7 @@ class Score:
     bends: dict[str, Steps] = field(default_factory=dict)  # in semitones, by each part that has any
     swells: dict[str, Steps] = field(default_factory=dict)  # MIDI's volume times expression, 0 to 1, by part
     remarks: tuple[str, ...] = ()  # what the reader had to guess or leave out
+    has_pitch_names: bool = False  # a table's pitches are all written as C4 and the like
     # Only from a source that is written on a grid: a pattern, a link, a tab or a Hydrogen file.
     title: str = ""
     length_s: float | None = None  # where its last bar ends

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import TypeVar, get_args
 
 from busk.core.errors import BuskError, suggest
-from busk.core.sheet import DecimalMarks, Header, find_header, parse_number, plain_word, read_rows, unprotect
+from busk.core.sheet import Header, find_header, parse_number, plain_word, read_rows, unprotect
 from busk.core.techniques import MALLET_GRIPS, MALLET_STROKES, SPOTS, VELOCITIES, Dynamic, MalletGrip, Spot
 from busk.core.text import printable
 from busk.core.units import LIMBS, Limb
@@ -59,6 +59,23 @@ _NAMES = {plain_word(name): name for name in _READ + _RESULTS} | {
     "hand": "limb",
     "sticking": "limb",
 }
+_PITCH_UNITS = dict.fromkeys(
+    [
+        "midi",
+        "midi_note",
+        "midi_number",
+        "midi_note_number",
+        "gm",
+        "note",
+        "note_name",
+        "note_number",
+        "name",
+        "number",
+        "0_127",
+    ],
+    1.0,
+)
+_VELOCITY_UNITS = {"midi": 1.0, "0_127": 1.0, "1_127": 1.0, "percent": 1.27, "0_100": 1.27, "0_1": 127.0}
 
 _USUAL_VELOCITY, _ACCENT_VELOCITY, _GHOST_VELOCITY = 85, 115, 40
 _PEDAL_NOTES = {35, 36, 44}  # where a bare R or L means a foot
@@ -110,25 +127,26 @@ def note_columns_named(header: Header) -> list[str]:
 def read_table(text: str, header: Header, name: str, usual_map: UsualMap) -> Score:
     _check_header(header, name)
     _check_limits(text, header, name)
-    notes, marks = [], DecimalMarks(name, "time_s")
+    header.size("pitch", name, _PITCH_UNITS)
+    notes, are_named, loudness = [], True, header.size("velocity", name, _VELOCITY_UNITS)
     moves: PedalMoves = {}
     has_reasons = "reason" in header.columns
     for line, row in read_rows(text, header, name):
         try:
-            notes.append(_note(row, usual_map, has_reasons=has_reasons))
+            cells = row if loudness == 1 else _with_midi_velocity(row, loudness)
+            notes.append(_note(cells, usual_map, has_reasons=has_reasons))
             if "pedals" in row:
                 read_pedals(row["pedals"], notes[-1], moves)
         except CellError as error:
             raise BuskError(f"{name}, line {line}: {error}") from None
-        marks.see(line, row["time_s"])
-    marks.check()
+        are_named = are_named and row["pitch"][0].isalpha()
     notes.sort(key=lambda note: note.time_s)
     remarks = tuple(
         f'{name}: the column "{printable(column, most=40)}" is ignored. {suggest(column, _READ)}'
         for column in header.columns
         if column and column not in _READ + _RESULTS
     )
-    return Score(name=name, notes=notes, pedals=pedals_of(moves), remarks=remarks)
+    return Score(name=name, notes=notes, pedals=pedals_of(moves), remarks=remarks, has_pitch_names=are_named)
 
 
 def _check_header(header: Header, name: str) -> None:
@@ -191,6 +209,12 @@ def _note(row: dict[str, str], usual_map: UsualMap, *, has_reasons: bool) -> Not
         player=row.get("player", ""),
         octaves=read_octaves(row.get("reason", "")) if has_reasons and "player" in row else None,
     )
+
+
+def _with_midi_velocity(row: dict[str, str], size: float) -> dict[str, str]:
+    row = {key: cell.removesuffix("%") if key == "velocity" else cell for key, cell in row.items()}
+    value = _number(row, "velocity", 0, 127 / size, f"a number from 0 to {127 / size:g}")
+    return row if value is None else row | {"velocity": str(max(round(value * size), 1))}
 
 
 def _fretting(row: dict[str, str]) -> Fretting | None:

@@ -4,7 +4,7 @@ from itertools import pairwise
 
 from busk.instruments.strings import STRUNG
 from busk.playing.timpani.parts import TIMPANI_WORDS, is_for_timpani, names_timpani, timpani_parts
-from busk.score.midi import GROOVE_NOTES, KIT_NOTES
+from busk.score.midi import GROOVE_NOTES, GROOVE_PIECES, KIT_NOTES
 from busk.score.programs import program_named
 from busk.score.score import PIANO_PROGRAMS, TIMPANI_PROGRAM, Note, Score
 
@@ -31,6 +31,8 @@ def scene_for(score: Score, *, is_table: bool) -> str:
         return "piano"
     if is_for_timpani(score):
         return "timpani"
+    if score.has_pitch_names and not _is_a_groove(notes):
+        return "piano"
     return "piano" if all(note.map == "pitched" for note in notes) or _is_melodic(notes) else "kit"
 
 
@@ -68,6 +70,12 @@ def _is_a_drummers(note: Note) -> bool:
 
 def _is_a_pianists(note: Note) -> bool:
     return bool(note.finger or note.staff or note.target.startswith("key_") or "piano" in note.part.lower())
+
+
+def _is_a_groove(notes: list[Note]) -> bool:
+    """A sequencer names drums as it does keys: C2, D2 and F#2 are the kick, the snare and the hi-hat."""
+    pitches = {note.pitch for note in notes}
+    return pitches <= GROOVE_NOTES and all(pitches & own for own in GROOVE_PIECES)
 
 
 def _is_melodic(notes: list[Note]) -> bool:

@@ -18,8 +18,10 @@ from busk.score.musicxml.values import BarError, counts, number, required, text
 from busk.score.musicxml.words import word_hand
 from busk.score.score import PIANO_PROGRAMS, Articulation
 
+MOST_SLIPS = 5
 _AS_TREBLE = {"F": 12, "C": 6}  # lines and spaces from a note in that clef to the same place in the treble
 _SPANNING = {"hairpin", "hairpin end", "sustain", "sostenuto"}  # these act where they are drawn
+_SILENT = {"harmony", "figured-bass", "print", "listening", "grouping", "link", "bookmark"}  # in a measure
 
 
 class BarReader:
@@ -41,6 +43,9 @@ class BarReader:
 
     def read(self, measure: Element) -> None:
         self._begin(bar := Bar(number=printable(measure.get("number", ""), most=12)))
+        for each in measure.iter():
+            if not each.tag.islower():
+                self._remark(f"<{printable(each.tag, most=30)}> is passed over. Write it in small letters")
         for each in measure:
             if each.tag != "note" or each.find("chord") is None:
                 self._end_chord()
@@ -55,14 +60,22 @@ class BarReader:
                 self._direction(each)
             elif each.tag == "barline":
                 read_barline(each, bar, self._at)
+            elif each.tag not in _SILENT and each.tag.islower():
+                self._remark(f"<{printable(each.tag, most=30)}> is not MusicXML's, and is passed over")
         self._end_chord()
         bar.beats, bar.beat_quarters = self._staves.beats, self._staves.beat_quarters
         self._fill_repeated()
         self.part.bars.append(bar)
 
+    def _remark(self, slip: str) -> None:
+        if len(self.part.slips) < MOST_SLIPS:
+            self.part.slips.setdefault(slip, self._bar.number or str(len(self.part.bars) + 1))
+
     def _quarters(self, element: Element) -> float:
         if element.find("duration") is None and element.tag == "note":
             return NOTE_QUARTERS.get(text(element, "type"), 0.0) * (2 - 0.5 ** len(element.findall("dot")))
+        if not self._staves.has_divisions:
+            self._remark("no <divisions> has been given, so a <duration> counts quarter notes")
         return required(element, "duration", 0, 1e15) / self._staves.divisions
 
     def _move(self, quarters: float) -> None:
@@ -156,6 +169,9 @@ class BarReader:
         else:
             if self.part.may_be_keyboard:  # a violinist's fingers are numbered otherwise
                 head.fingers = read_fingers(signs)
+                for finger in (text(sign) for sign in signs if sign.tag == "fingering" and not head.fingers):
+                    if finger.isdigit() and finger != "0":  # an open string
+                        self._remark(f"there is no finger {finger[:12]}, so busk chooses one. Give 1 to 5")
             if self.part.program not in PIANO_PROGRAMS:
                 head.fretting = strings.read_fretting(signs, has_fingers=not self.part.may_be_keyboard)
                 head.words = strings.read_words(note, signs, self._bowing)
@@ -175,7 +191,8 @@ class BarReader:
             head.pitch = percussion.drum_of(note, self.part, as_treble, self._staves.lines[head.staff])
             head.is_drum = True
             return degree or 0
-        alter = self._accidentals[head.staff, degree] = round(number(text(pitch, "alter"), -12, 12) or 0)
+        alter = round(required(pitch, "alter", -12, 12)) if text(pitch, "alter") else 0
+        self._accidentals[head.staff, degree] = alter
         head.pitch = natural_pitch(degree) + alter + self._staves.semitones[head.staff]
         if not 0 <= head.pitch <= 127:
             raise BarError(f"a note sounds at MIDI number {head.pitch}. Move it to between 0 and 127.")

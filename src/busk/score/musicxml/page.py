@@ -127,6 +127,7 @@ class Part:
     is_on_drum_channel: bool = False
     staves: int = 1
     bars: list[Bar] = field(default_factory=list)
+    slips: dict[str, str] = field(default_factory=dict)  # what is not read as written, and its first bar
 
     @property
     def is_timpani(self) -> bool:

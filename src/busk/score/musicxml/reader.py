@@ -11,7 +11,7 @@ import msgspec
 from busk.core.errors import BuskError
 from busk.core.text import MEGABYTE, printable
 from busk.score.midi_hands import staves_of_tracks
-from busk.score.musicxml.bars import BarReader
+from busk.score.musicxml.bars import MOST_SLIPS, BarReader
 from busk.score.musicxml.chords import find_hands
 from busk.score.musicxml.document import Document, Walker, open_document
 from busk.score.musicxml.events import Event, unfold_cues, unfold_notes, voices
@@ -72,9 +72,18 @@ def read_musicxml(data: bytes, name: str) -> Score:
             tempo_map=pace.tempo_map,
             pedals=pedals_of({part: own for part, own in moves.items() if part in programs}),
             programs=programs,
-            remarks=(*route.remarks, *([] if pace.is_marked else [unmarked])),
+            remarks=(*_slips(parts, name), *route.remarks, *([] if pace.is_marked else [unmarked])),
         )
     )
+
+
+def _slips(parts: list[Part], name: str) -> list[str]:
+    """Each once, where it first comes."""
+    found: dict[str, str] = {}
+    for part in parts:
+        for slip, bar in part.slips.items():
+            found.setdefault(slip, f"{name}, {part.name}, bar {bar}: {slip}.")
+    return list(found.values())[:MOST_SLIPS]
 
 
 class _Pages:

@@ -44,6 +44,7 @@ class ByStaff(Generic[Value]):
 class Staves:
     count: int = 1
     divisions: float = 1.0  # of a quarter note
+    has_divisions: bool = False
     beats: int = 4
     beat_quarters: float = 1.0
     keys: ByStaff[dict[str, int]] = field(default_factory=lambda: ByStaff({}))
@@ -62,6 +63,7 @@ class Staves:
             staff = staff_number(each.get("number"))
             if each.tag == "divisions":
                 self.divisions = required(attributes, "divisions", 1e-3, 1e12)
+                self.has_divisions = True
             elif each.tag == "staves":
                 self.count = max(self.count, staff_number(text(each)))
             elif each.tag == "time":

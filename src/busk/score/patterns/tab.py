@@ -8,7 +8,7 @@ from busk.core.errors import BuskError
 from busk.score.patterns import tab_lines
 from busk.score.patterns.bars import MOST_LISTED, Bar, Song, Sound, listed, quoted
 from busk.score.patterns.names import sound_named
-from busk.score.patterns.tab_block import Block, Reading
+from busk.score.patterns.tab_block import Block, Reading, fills_beats
 from busk.score.patterns.tab_lines import RESTS, Cells, times_in
 from busk.score.patterns.tab_page import LONGEST_WORDS, Words, gather, section_name, times_after
 from busk.score.patterns.tab_signs import HI_HAT, piece_labelled
@@ -19,6 +19,7 @@ _MOST_LINES = 250_000  # three hours at 500 BPM, with a bar of eleven lanes to e
 _NUMBER = r"(?<![\d.])([0-9]{1,9}(?:[.,][0-9]{1,3})?)"
 _TEMPO = re.compile(rf"{_NUMBER} *bpm|(?:\btempo|\bbpm|♩|\bq(?= *=))[^0-9/]{{0,16}}{_NUMBER}(?![\d/])", re.I)
 _METRE = re.compile(r"(?<![\d/])([2-9]|[12][0-9]|3[0-2])/(2|4|8|16)(?![\d/]|th| note)")
+_SAYS_METRE = re.compile(r"\b(?:in|time|signature|sig|metre|meter)\W{1,4}\d+/\d|/\d+ time\b", re.I)
 _FEEL = re.compile(r"\W*(?:feel\W*)?(?:(swing|swung|shuffle)|straight)(?: feel| 8ths| eighths)?\W*", re.I)
 _LEGEND = re.compile(
     r"(?<!\S)([A-Za-z][A-Za-z0-9]{0,2}) *[=:-] *([A-Za-z][\w-]*(?: [\w-]+(?![\w-]| *[=:]))*)"
@@ -42,9 +43,12 @@ class _Tab:
         self._unread: list[Words] = []
         self._reading = self._choose_reading()
         self._has_tempo = False
+        self._guessed_metres: list[str] = []
         self._sections: dict[str, list[Bar]] = {}
         self._section, self._start, self._times, self._line = "", 0, 1, 1  # of the one that is open
         self._next_times = 1
+        self._repeat_start = 0  # the bar that a :| goes back to
+        self._first_lines = [block.lanes[0].line for block in self._blocks]
 
     def score(self) -> Score:
         for item, is_heading in zip(self._items, _headings(self._items), strict=True):
@@ -58,6 +62,7 @@ class _Tab:
         for opening, found in (
             ("these lines are not played", [f"{each.line} {quoted(each.text)}" for each in unread]),
             ("these signs are unknown, and are played as plain hits", list(reading.odd_signs)),
+            ("the metre is taken from line", self._guessed_metres),
             ("bars of an odd width are read by their columns", list(dict.fromkeys(reading.odd_bars))),
             ("a bar is not as wide as in the other lanes, on line", list(reading.uneven_lines)),
         ):
@@ -118,13 +123,22 @@ class _Tab:
         signs = "".join(bar.signs for lane in block.lanes for bar in lane.bars)
         self._song.check_room(line, notes=len(signs) - sum(map(signs.count, RESTS)))
         grid, start = block.grid(), len(self._song.bars)
-        repeats = _repeats(block, grid)
+        repeats, block_times = _repeats(block, grid), block.times
         for index, cells in enumerate(grid):
+            if index in block.opens:
+                self._repeat_start = len(self._song.bars)
             self._song.add([reading.bar(block, index, cells)], line)
             if index in repeats:
                 count, times = repeats[index]
                 self._song.add(self._song.bars[-count:], line, times - 1)
-        self._song.add(self._song.bars[start:], line, block.times * self._next_times - 1)
+            elif index in block.closes:
+                times = 2
+                if index == len(grid) - 1 and block_times > 1:  # as in :| x4, which counts this repeat
+                    times, block_times = block_times, 1
+                self._song.add(self._song.bars[self._repeat_start :], line, times - 1)
+            if index in block.closes:
+                self._repeat_start = len(self._song.bars)
+        self._song.add(self._song.bars[start:], line, block_times * self._next_times - 1)
         self._next_times = 1
 
     def _obey_settings(self, words: Words) -> bool:
@@ -136,11 +150,25 @@ class _Tab:
                     f"{self._song.name}, line {words.line}: the tempo is {tempo[1] or tempo[2]}. "
                     "Give quarter notes a minute, from 10 to 500."
                 )
-        if metre := _METRE.search(text):
-            self._reading.metre = int(metre[1]), int(metre[2])
+        if metre := self._metre(text, words.line):
+            self._reading.metre = metre
         if feel := _FEEL.fullmatch(_METRE.sub("", _TEMPO.sub("", text))):
             self._reading.is_swung = bool(feel[1])
         return bool(tempo or metre or feel)
+
+    def _metre(self, text: str, line: int) -> tuple[int, int] | None:
+        """Among other words, as in "Grade 3/4", it may be none; then the next bar's columns must suit it."""
+        if not (found := _METRE.search(text)):
+            return None
+        metre, others = (int(found[1]), int(found[2])), section_name(_METRE.sub("", _TEMPO.sub("", text)))
+        if not others or _FEEL.fullmatch(others) or _SECTION.match(others) or _SAYS_METRE.search(text):
+            return metre
+        at = bisect_left(self._first_lines, line)
+        if at == len(self._blocks) or not fills_beats(len(self._blocks[at].lanes[0].bars[0].signs), metre[0]):
+            return None
+        if metre != (self._reading.metre or (4, 4)):
+            self._guessed_metres.append(f"{line} {quoted(text)}")
+        return metre
 
     def _obey_form(self, words: Words, is_heading: bool) -> bool:
         """A section's name opens it if lanes follow, and plays it again if none do."""

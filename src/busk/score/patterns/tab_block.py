@@ -20,6 +20,34 @@ class Block:
     sticking: str = ""
     accents: str = ""
     times: int = 1
+    opens: set[int] = field(default_factory=set)  # the bars that begin with |:
+    closes: set[int] = field(default_factory=set)  # and those that end with :|
+
+    def take_repeat_signs(self) -> None:
+        """Their colons are no cells, nor are the rests that keep another lane in line with them."""
+        widths: dict[tuple[int, int], set[int]] = {}  # by bar and end, of the bars that have a colon there
+        for lane in self.lanes:
+            for index, bar in enumerate(lane.bars):
+                for end in (0, -1):
+                    if bar.signs[end] == ":" and ":" not in bar.signs.strip(":"):  # else they mark beats
+                        widths.setdefault((index, end), set()).add(len(bar.signs))
+                        (self.closes if end else self.opens).add(index)
+
+        def trimmed(index: int, bar: Cells) -> Cells:
+            first, last = (
+                (index, end) in widths
+                and (
+                    bar.signs[end] == ":"
+                    or (bar.signs[end] in RESTS and len(bar.signs) in widths[index, end])
+                )
+                for end in (0, -1)
+            )
+            return Cells(bar.column + first, bar.signs[first : len(bar.signs) - last] or bar.signs)
+
+        if widths:
+            self.lanes = [
+                lane._replace(bars=[trimmed(*each) for each in enumerate(lane.bars)]) for lane in self.lanes
+            ]
 
     def grid(self) -> list[Cells]:
         """Each bar as most lanes have it, so that one lane's slip does not change its length."""
@@ -101,7 +129,11 @@ class Reading:
         return width * step
 
     def _is_whole(self, width: int) -> bool:
-        return width / (self.metre or (4, 4))[0] in _COLUMNS_OF_A_BEAT
+        return fills_beats(width, (self.metre or (4, 4))[0])
+
+
+def fills_beats(width: int, beats: int) -> bool:
+    return width / beats in _COLUMNS_OF_A_BEAT
 
 
 def _is_regridded(own: int, width: int) -> bool:

@@ -58,7 +58,7 @@ def read_lane(text: str, line: int) -> Lane | None:
         if signs.strip(": "):
             bars.append(Cells(column, signs))
     body = "".join(bar.signs for bar in bars)
-    is_drawn = body.count("-") > 1 or not body.strip(f"xXoOgfdRL%{RESTS}")
+    is_drawn = body.count("-") > 1 or not body.strip(f"xXoOgfdRL%:{RESTS}")
     if len(body) < _NARROWEST or not is_drawn or re.search("[0-9]", body):
         return None
     return Lane(line, start[1], bars, text[end:].strip("| "))

@@ -35,7 +35,7 @@ def gather(lines: list[str]) -> list[Block | Words]:
             block, labels = Block(), set()
         if lane and is_lane:
             items += [] if block.lanes else [block]
-            block.lanes.append(_with_bars_repeated(lane))
+            block.lanes.append(lane)
             labels.add(lane.label)
             block.times = times_after(lane.after) or block.times
         elif brackets:
@@ -51,6 +51,9 @@ def gather(lines: list[str]) -> list[Block | Words]:
         elif re.search(r"\w", text):
             items.append(Words(index + 1, text))
             block, labels = (Block(), set()) if block.lanes else (block, labels)
+    for each in (item for item in items if isinstance(item, Block)):
+        each.take_repeat_signs()
+        each.lanes = list(map(_with_bars_repeated, each.lanes))
     return items
 
 
