@@ -1,6 +1,8 @@
 """What a DAW and a notebook are given: stems, rates and depths, MIDI, arrays and the `.take`."""
 
 import errno
+import multiprocessing
+import pickle
 import random
 import tempfile
 from html.parser import HTMLParser
@@ -229,25 +231,47 @@ def test_a_take_holds_its_inputs_and_plays_them_again_with_other_settings(source
 
 
 def test_a_take_that_was_cut_short_gives_what_it_has(source, tmp_path):
-    whole = busk.play(source, to_s=0.1, lead_in_s=9)
+    whole = busk.play(source, to_s=0.1, lead_in_s=0.2)  # of 2.7 s
     whole.save(tmp_path / "a.take")
     (tmp_path / "cut.take").write_bytes((tmp_path / "a.take").read_bytes()[:-5])
     part = busk.play(tmp_path / "cut.take")
-    assert np.array_equal(part.audio, whole.audio[:480_000]) and "cut short" in part.report["remarks"][-1]
+    assert np.array_equal(part.audio, whole.audio[:96_000]) and "cut short" in part.report["remarks"][-1]
+    part.save(*(tmp_path / f"part{suffix}" for suffix in FORMATS))
+    assert soundfile.info(tmp_path / "part.wav").duration == 2 and part.notes == whole.notes
+
+
+def test_a_take_comes_through_a_pickle_whole(take, tmp_path):
+    take.save(tmp_path / "kept.take")
+    suffixes = ".take", ".wav", ".glb", ".csv", ".json", ".musicxml"
+    for before in (take, busk.play(tmp_path / "kept.take")):
+        for name, each in (("a", before), ("b", pickle.loads(pickle.dumps(before)))):
+            each.save(*(tmp_path / f"{name}{suffix}" for suffix in suffixes))
+        for suffix in suffixes:
+            assert (tmp_path / f"a{suffix}").read_bytes() == (tmp_path / f"b{suffix}").read_bytes(), suffix
+
+
+def test_a_plan_comes_back_from_another_process(source, tmp_path):
+    with multiprocessing.get_context("spawn").Pool(1) as pool:
+        theirs, ours = pool.apply(busk.plan, [source]), busk.plan(source)
+    theirs.save(tmp_path / "a.mid")
+    ours.save(tmp_path / "b.mid")
+    assert (
+        theirs.notes == ours.notes and (tmp_path / "a.mid").read_bytes() == (tmp_path / "b.mid").read_bytes()
+    )
 
 
 def test_a_damaged_take_is_refused_or_read(source, tmp_path):
     from busk.live.take_format import SIGNATURE, Opening, TakeFile, chunk_bytes, framed
 
     busk.play(source, to_s=0.1, lead_in_s=0).save(tmp_path / "a.take")
-    head, span = TakeFile(tmp_path / "a.take").chunks()
+    head, *spans = TakeFile(tmp_path / "a.take").chunks()
     dice, n_refused = random.Random(1), 0
     for _ in range(30):
         bad = bytearray(head)
         for _ in range(3):
             bad[dice.randrange(len(bad))] = dice.randrange(256)
         opening = SIGNATURE + chunk_bytes(Opening(busk_version="0", kind="played"))
-        (tmp_path / "b.take").write_bytes(opening + framed(bytes(bad)) + framed(span))
+        (tmp_path / "b.take").write_bytes(opening + framed(bytes(bad)) + b"".join(map(framed, spans)))
         try:
             busk.play(tmp_path / "b.take").save(tmp_path / "b.csv")
         except busk.BuskError:

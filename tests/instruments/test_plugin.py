@@ -2,6 +2,7 @@
 
 import csv
 import os
+import pickle
 import subprocess
 import sys
 from importlib.metadata import EntryPoint, EntryPoints
@@ -131,6 +132,36 @@ def test_a_hit_point_at_the_edge_is_struck_cleanly_a_little_inside_it(tmp_path, 
     for note in busk.play(score, on).notes:
         assert note.status == "played" and note.contact_speed_m_s > 3 and note.miss_m < 0.03
         assert note.contact_time_s == pytest.approx(note.time_s, abs=0.003)
+
+
+def test_a_take_exports_the_same_where_its_package_is_not_installed(tmp_path, monkeypatch):
+    class Saucer(busk.Instrument):
+        diameter_m: float = 0.22
+        pitch_hz: float = 900.0
+
+        def targets(self):
+            return {"center": ((0.0, 0.0), []), "side": ((0.4, 0.0), [57])}
+
+        def modes(self):
+            yield busk.Mode(frequency_hz=self.pitch_hz, t60_s=1.0, mass_kg=0.5, radiation_pa_s_per_m=2.0)
+
+    def saved(take, name):
+        take.save(*(paths := [tmp_path / f"{name}.{kind}" for kind in ("wav", "csv", "glb", "html", "mid")]))
+        return [path.read_bytes() for path in paths]
+
+    take = busk.play(*scene(tmp_path, "saucer", "pitch_hz = 800"), lead_in_s=0.3)
+    take.save(tmp_path / "x.take")
+    files = saved(take, "played")
+    with monkeypatch.context() as elsewhere:
+        elsewhere.setattr(plugin, "_defined", lambda base: {})
+        stored = pickle.loads(pickle.dumps(busk.play(tmp_path / "x.take")))
+        assert saved(stored, "stored") == files and b"target_it_side" in files[2]
+        stored.save(tmp_path / "y.take", tmp_path / "y.toml", tmp_path / "y.json")
+        assert saved(busk.play(tmp_path / "y.take"), "copied") == files
+        with pytest.raises(busk.BuskError, match=r'x\.take: its piece "it" is of the kind "saucer"'):
+            busk.play(tmp_path / "x.take", speed=2)
+    assert np.array_equal(busk.play(tmp_path / "y.take", stems=True).audio, take.audio)
+    assert np.array_equal(busk.play(tmp_path / "a.csv", tmp_path / "y.toml", lead_in_s=0.3).audio, take.audio)
 
 
 def test_a_size_is_checked_although_the_class_has_its_own_default(tmp_path):

@@ -43,16 +43,13 @@ _NOBODY_COMES = "This instrument follows a hand's path, so nobody walks in. A sc
 def plan_opened(request: Request, opened: Source) -> Plan:
     for name in opened.scene.handheld:
         raise BuskError(f"{name} follows a hand's path, so there are no notes to plan. Use play.")
-    minded, from_s, speed = Minded(request, opened), request.from_s, request.speed
+    minded = Minded(request, opened)
     prepared = minded.prepared
     rows = planned_rows(prepared.plan)
     notation = Notation(prepared.plan.score, rows, opened.data)
     return Plan(
         _scene=prepared.scene,
-        _midi=lambda: Midi(
-            planned_tracks(prepared.plan, prepared.stations, speed, from_s),
-            on_the_take_s_clock(prepared.plan.score, from_s, speed, 0.0),
-        ),
+        _midi=partial(_planned, prepared),
         _notation=notation,
         notes=rows,
         report=prepared.report(rows) | minded.report(),
@@ -82,7 +79,7 @@ def play_opened(
     return replace(
         take,
         _inputs=_inputs(request, opened.scene),
-        _parcel=lambda: None if mapping else _parcel(request, opened, settings),
+        _parcel=None if mapping else partial(_parcel, request, opened, settings),
     )
 
 
@@ -160,6 +157,12 @@ def _parcel(request: Request, opened: Source, settings: dict[str, Any]) -> Parce
     return Parcel(
         name=opened.name, source=source, scene=scene, impacts=impacts, settings=Settings(**kept, **settings)
     )
+
+
+def _planned(prepared: Prepared) -> Midi:
+    from_s, speed = prepared.request.from_s, prepared.request.speed
+    tracks = planned_tracks(prepared.plan, prepared.stations, speed, from_s)
+    return Midi(tracks, on_the_take_s_clock(prepared.plan.score, from_s, speed, 0.0))
 
 
 def _heard(prepared: Prepared, recording: "Recording", rows: list[NoteRow], lead_in_s: float) -> Midi:

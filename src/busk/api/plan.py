@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
 
 from busk.api.arguments import FilePath, check_path
 from busk.api.outputs import JOINTS, PLAN_FORMATS, SHEET_MUSIC, check_outputs, format_of
@@ -20,6 +20,18 @@ from busk.scene.save import scene_bytes
 
 if TYPE_CHECKING:
     from busk.scene.scene import Scene
+
+Value = TypeVar("Value")
+
+
+@dataclass(frozen=True)
+class Ready(Generic[Value]):
+    """In place of a function that would work the value out. Unlike a lambda, it can be pickled."""
+
+    value: Value
+
+    def __call__(self) -> Value:
+        return self.value
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)

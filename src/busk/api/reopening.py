@@ -8,12 +8,18 @@ from typing import Annotated, Any
 
 import msgspec
 
+from busk.api.plan import Ready
 from busk.api.stored.take_file import Head, read_head, read_recording
 from busk.api.take import Take, renamed
 from busk.core.errors import BuskError
+from busk.core.kinds import kind_of
+from busk.core.text import printable
 from busk.export.notation import Notation
 from busk.export.table import NoteRow
+from busk.instruments.plugin import added_kinds
+from busk.instruments.stand_in import StandIn
 from busk.live.take_format import TakeFile
+from busk.scene.scene import Scene
 
 
 def reopen(file: TakeFile, changes: dict[str, Any], play: Callable[..., Take]) -> Take:
@@ -29,7 +35,7 @@ def reopen(file: TakeFile, changes: dict[str, Any], play: Callable[..., Take]) -
 
 def _stored(file: TakeFile, head: Head) -> Take:
     began_s = time.perf_counter()
-    scene = head.scene.scene()
+    scene = head.scene.played()
     recording = read_recording(file, head, scene)
     rows, duration_s = _rows(file.path, head), recording.duration_s
     report = head.report | {
@@ -39,7 +45,6 @@ def _stored(file: TakeFile, head: Head) -> Take:
     if len(recording.audio) < head.n_samples:
         cut = f"{file.path} was cut short or damaged. Its first {duration_s:g} s are here, and all its notes."
         report["remarks"] = [*head.report["remarks"], cut]
-    midi = head.midi
     return Take(
         notes=rows,
         report=report,
@@ -47,9 +52,9 @@ def _stored(file: TakeFile, head: Head) -> Take:
         _notation=Notation(head.score, rows, head.inputs.source if head.inputs else b"")
         if head.score
         else None,
-        _midi=None if midi is None else lambda: midi,
+        _midi=None if head.midi is None else Ready(head.midi),
         _scene=scene,
-        _parcel=lambda: head.inputs,
+        _parcel=Ready(head.inputs),
     )
 
 
@@ -83,8 +88,20 @@ def _played_again(file: TakeFile, head: Head, changes: dict[str, Any], play: Cal
             f"{file.path} was made with a mapping in Python or from a very large file, so it cannot be "
             "played again with other settings. Leave them out."
         )
+    if "on" not in changes:
+        _check_packages(file.path, head.scene.played())
     with head.inputs.unpacked() as unpacked:
         take = play(**{**unpacked.arguments, **changes})
         take = renamed(take, head.inputs.name, unpacked.renamed(take.report))
     take.report["remarks"].append(f"Played {file.path} again from its inputs, with the new settings.")
     return take
+
+
+def _check_packages(path: Path, scene: Scene) -> None:
+    for name, piece in scene.pieces.items():
+        if isinstance(piece, StandIn) and kind_of(piece) not in added_kinds():
+            raise BuskError(
+                f'{path}: its piece "{printable(name, most=40)}" is of the kind '
+                f'"{printable(kind_of(piece), most=40)}", and no installed package adds that. Install one '
+                "that does to play it again, or leave the new settings out to export it as it is."
+            )

@@ -14,7 +14,7 @@ from busk.api.arguments import FilePath, check_path
 from busk.api.arrays import Labelled, Motion, contacts_of, labelled, motion_of
 from busk.api.outputs import JOINTS, TAKE_FORMATS, check_outputs, format_of
 from busk.api.pictures import blender_remarks, bvh_paths, bvh_writers, seen_writers
-from busk.api.plan import Plan
+from busk.api.plan import Plan, Ready
 from busk.core.disk import at_home
 from busk.core.errors import BuskError, suggest
 from busk.core.text import printable
@@ -37,7 +37,7 @@ class Take(Plan):
 
     _recording: "Recording"
     _prepared: "Prepared | None" = None  # from which the page gets its lesson
-    _parcel: Callable[[], "Parcel | None"] = lambda: None
+    _parcel: Callable[[], "Parcel | None"] | None = None
     _memories: Callable[[], bytes] | None = None
 
     def save(self, *paths: FilePath, stems: FilePath | None = None, **options: Any) -> None:
@@ -171,8 +171,8 @@ class Take(Plan):
             raise BuskError("A take of live play is a .take already. Copy that file.")
         return take_parts(
             self._recording,
-            inputs=self._parcel(),
-            scene=PackedScene.of(self._scene),
+            inputs=self._parcel() if self._parcel else None,
+            scene=PackedScene.as_played(self._scene),
             score=self._notation.score if self._notation else None,
             notes=[row._asdict() for row in self.notes],
             report={key: value for key, value in self.report.items() if key != "real_time_factor"},
@@ -195,7 +195,7 @@ def files_written(take: Take, path: Path) -> list[Path]:
 
 def renamed(take: Take, name: str, report: dict[str, Any]) -> Take:
     """A take that was played from a copy of its source, under the original's name."""
-    parcel, notation = take._parcel(), take._notation
+    parcel, notation = take._parcel() if take._parcel else None, take._notation
     parcel = parcel and structs.replace(
         parcel, name=name, scene=parcel.scene and structs.replace(parcel.scene, name=report["scene"])
     )
@@ -204,7 +204,7 @@ def renamed(take: Take, name: str, report: dict[str, Any]) -> Take:
         report=report,
         _notation=notation and replace(notation, score=replace(notation.score, name=name)),
         _scene=take._scene and replace(take._scene, name=report["scene"]),
-        _parcel=lambda: parcel,
+        _parcel=Ready(parcel),
     )
 
 

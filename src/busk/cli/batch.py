@@ -98,13 +98,13 @@ def _order(
     if on and on != "band":  # a band's players come with its song
         load_scene(on, overrides)
     own = load_scene(on) if on and is_own else None
-    scene, inputs = own and PackedScene.of(own), [Path(own.name), *files_of(own)] if own else []
+    scene, inputs = (PackedScene.of(own), [Path(own.name), *files_of(own)]) if own else (None, [])
     inputs += [Path(name) for key, name in overrides.items() if key.rpartition(".")[2].strip() in FILE_KEYS]
     parcel = Parcel(name="", source=b"", scene=scene, on=None if is_own else on, settings=settings)
     suffixes, draw = _suffixes(formats, Delivery(**delivery)), _draw(sweep, vary, seed)
     given = {"on": on, "set": overrides, "formats": suffixes, **options, **delivery}
     given |= {"sweep": sweep, "vary": draw.vary, "seed": draw.seed} if draw else {}
-    files = {}
+    files: dict[str, bytes] = {}
     if figure or bone_map:
         overrides = figure_overrides(figure, bone_map) | overrides
         given |= {"figure": figure, "bone_map": bone_map}

@@ -10,6 +10,7 @@ from busk.instruments.handheld import HANDHELD, Handheld, handheld_kind
 from busk.instruments.percussion import HAND_PERCUSSION, KEYBOARDS
 from busk.instruments.piece import HitPoint, Piece
 from busk.instruments.plugin import added_kind, added_kinds
+from busk.instruments.stand_in import split_keys, stand_in_for
 from busk.instruments.strings import STRUNG
 from busk.scene.check import check_scene
 from busk.scene.objects import THINGS, AnyThing, Avatar
@@ -41,7 +42,8 @@ _ROLES: dict[str, type[AnyPlayer]] = {  # each under the name that such a player
 _SEATED = {"kick", "snare", "tom", "hihat", "piano", "timpano"}  # whoever has one is no percussionist
 
 
-def assemble(tables: Tables, name: str, place: str) -> Scene:
+def assemble(tables: Tables, name: str, place: str, *, is_stored: bool = False) -> Scene:
+    """One that `is_stored` with its results has stand-ins for other packages' kinds, and loads no package."""
     pieces = [(key, table, f"{place}: {printable(key)}") for key, table in tables["pieces"].items()]
 
     def is_handheld(table: Tables) -> bool:
@@ -64,10 +66,13 @@ def assemble(tables: Tables, name: str, place: str) -> Scene:
             for key, table in tables["players"].items()
             if key not in visitors
         },
-        visitors={key: _visitor(own, tables, f"{place}: {printable(key)}") for key, own in visitors.items()},
+        visitors={
+            key: _visitor(own, tables, f"{place}: {printable(key)}", is_stored)
+            for key, own in visitors.items()
+        },
         objects={key: _object(own, f"{place}: {printable(key)}") for key, own in tables["objects"].items()},
         avatar=build(Avatar, tables["avatar"], f"{place}: avatar"),
-        pieces={key: _piece(table, at) for key, table, at in pieces if not is_handheld(table)},
+        pieces={key: _piece(table, at, is_stored) for key, table, at in pieces if not is_handheld(table)},
         handheld={key: _handheld(table, at) for key, table, at in pieces if is_handheld(table)},
         listener=build(Listener, tables["listener"], f"{place}: listener"),
         casting=_casting(tables["casting"], place) if "casting" in tables else None,
@@ -81,10 +86,10 @@ def usual_players(pieces: list[Tables]) -> dict[str, Tables]:
     return {} if any(map(_is_handheld, pieces)) else {_role(pieces): {}}
 
 
-def _visitor(table: Tables, tables: Tables, place: str) -> AnyPlayer:
+def _visitor(table: Tables, tables: Tables, place: str, is_stored: bool) -> AnyPlayer:
     """Their keys are those of whoever plays what they want."""
     wants, pieces = str(table["wants"]), tables["pieces"]
-    if wants not in pieces and wants not in KINDS and wants not in added_kinds():
+    if not (is_stored or wants in pieces or wants in KINDS or wants in added_kinds()):
         cure = suggest(wants, pieces | KINDS)
         raise BuskError(f'{place}.wants is "{printable(wants, most=40)}", which is no piece or kind. {cure}')
     return build(_ROLES[_role([pieces.get(wants, {"kind": wants})])], table, place)
@@ -131,11 +136,14 @@ def _handheld(table: Tables, place: str) -> Handheld:
     return build(handheld_kind(values.pop("kind")), values, place)
 
 
-def _piece(table: Tables, place: str) -> Piece:
+def _piece(table: Tables, place: str, is_stored: bool) -> Piece:
     values = dict(table)
     kind, points = values.pop("kind", None), as_tables(values.pop("hit_points", {}), f"{place}.hit_points")
     if isinstance(kind, str) and kind in KINDS:
         piece = build(KINDS[kind], values, place)
+    elif is_stored and isinstance(kind, str) and kind.isidentifier():
+        own, others = split_keys(values)
+        piece = replace(build(stand_in_for(kind), own, place), others=others)
     elif kind in (added := added_kinds()):
         with blamed("instrument", kind):
             piece = build(added_kind(kind), values, place)

@@ -51,15 +51,17 @@ def parse_scene(
     overrides: Mapping[str, object] | None = None,
     *,
     is_cast: bool = False,
+    is_stored: bool = False,
     vet: Callable[[str, str, str], None] | None = None,
 ) -> Scene:
     """Until a band `is_cast`, overrides for those who are not in it are put off.
 
     `vet` is told the owner, the key and the name of each file before it is read, and may refuse it.
+    A scene that `is_stored` with its results is only drawn, so it needs no other package.
     """
     tables = _sections(text, name)
     _vet_files(tables, vet)
-    scene = assemble(tables, name, name)
+    scene = assemble(tables, name, name, is_stored=is_stored)
     if not overrides:
         return scene
     # The file was sound by itself, so any fault from here on is an override's.

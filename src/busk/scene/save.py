@@ -4,12 +4,14 @@ from msgspec import Struct
 from msgspec.structs import asdict
 
 from busk.core.errors import BuskError
+from busk.instruments.stand_in import StandIn
 from busk.scene.objects import Avatar
 from busk.scene.parameters import allowed_values, show
 from busk.scene.scene import FORMAT_VERSION, Role, Scene
 
 _OPENING = "# A busk scene. Lengths are in metres: +x is the player's right, +y ahead, +z up."
 _COMMENT_COLUMN = 36
+_ITS_OWN = "whatever its package takes"
 
 
 def scene_bytes(scene: Scene) -> bytes:
@@ -49,13 +51,15 @@ def _table(path: tuple[str, ...], table: Struct) -> str:
     lines = [f"[{'.'.join(name if name.isascii() else show(name) for name in path)}]"]
     if kind := table.__struct_config__.tag:
         lines.append(f"kind = {show(kind)}")
-    allowed = allowed_values(type(table))
-    for key, value in asdict(table).items():
+    allowed, values = allowed_values(type(table)), asdict(table)
+    if isinstance(table, StandIn):
+        values |= values.pop("others")
+    for key, value in values.items():
         if value is not None and not isinstance(value, dict):
             # TOML, unlike JSON, wants the delete character escaped.
             setting = f"{key} = {show(value)}".replace("\x7f", "\\u007f")
-            lines.append(f"{setting:<{_COMMENT_COLUMN}} # {allowed[key]}")
-    for name, own in asdict(table).items():
+            lines.append(f"{setting:<{_COMMENT_COLUMN}} # {allowed.get(key, _ITS_OWN)}")
+    for name, own in values.items():
         if isinstance(own, dict) and name != "hit_points":  # those have tables of their own
             lines += [f"{name}.{show(key)} = {show(value)}" for key, value in own.items()]
     return "\n".join(lines)

@@ -20,6 +20,7 @@ from busk.core.errors import BuskError
 from busk.core.text import read_bytes
 from busk.core.units import Vector
 from busk.export.files import keeping, write_whole
+from busk.instruments.plugin import Instrument
 from busk.scene.fitting import own_figure
 from busk.scene.load import FILE_KEYS, parse_scene
 from busk.scene.save import scene_toml
@@ -76,10 +77,19 @@ class PackedScene(Struct, frozen=True, kw_only=True):
             put(folder, name, data)
         return put(folder, "scene.toml", self.toml.encode())
 
-    def scene(self) -> Scene:
-        return replace(
-            parse_scene(self.toml, str(self.path(Path())) if self.files else self.name), name=self.name
-        )
+    @classmethod
+    def as_played(cls, scene: Scene) -> "PackedScene":
+        """Other packages' kinds have their hit points spelled out, which `played` gives to stand-ins."""
+        added = {
+            name: structs.replace(piece, hit_points=piece.all_hit_points())
+            for name, piece in scene.pieces.items()
+            if isinstance(piece, Instrument)
+        }
+        return cls.of(replace(scene, pieces=scene.pieces | added))
+
+    def played(self) -> Scene:
+        place = str(self.path(Path())) if self.files else self.name
+        return replace(parse_scene(self.toml, place, is_stored=True), name=self.name)
 
 
 class Settings(Struct, frozen=True, kw_only=True):

@@ -1,12 +1,13 @@
 """The `.take` of a played score or path: what it was made from, and all that came of it.
 
-Its chunks are those of `live/take_format.py`. After the opening comes a `Head`, then spans of ten seconds.
+Its chunks are those of `live/take_format.py`. After the opening comes a `Head`, then spans of any length.
 A field that is added to anything stored here needs a default, so that older files still open.
 """
 
 import json
 from collections.abc import Iterator
 from dataclasses import fields, replace
+from functools import cache
 from itertools import zip_longest
 from typing import Any, get_type_hints
 
@@ -30,8 +31,9 @@ from busk.scene.scene import Scene
 from busk.scene.show import Script, Show
 from busk.score.score import LONGEST_S, Score
 
-_SPAN_S = 10
+_SPAN_S = 1  # the most that is lost, besides what was cut off
 _DAMAGE = msgspec.MsgspecError, ValueError, TypeError, KeyError, IndexError, AttributeError, RecursionError
+_hints = cache(get_type_hints)
 
 
 class Head(Struct, frozen=True, kw_only=True):
@@ -117,6 +119,11 @@ def read_recording(file: TakeFile, head: Head, scene: Scene) -> Recording:
 def _spans(file: TakeFile, head: Head, scene: Scene) -> Iterator[Recording]:
     chunks, n_samples = file.chunks(), 0
     next(chunks)
+    stations = lay_out(scene)
+    skeletons = [
+        _completed(skeleton, station.physique.skeleton)
+        for station, skeleton in zip(stations, head.skeletons, strict=True)
+    ]
     for data in chunks:
         span = as_kind(unpack(data), _Span)
         n_samples += len(span.audio)
@@ -127,7 +134,7 @@ def _spans(file: TakeFile, head: Head, scene: Scene) -> Iterator[Recording]:
             raise ValueError("it has numbers that are not finite")
         if n_samples > 2 * LONGEST_S * SAMPLE_RATE_HZ:
             raise ValueError("it is too long")
-        players = zip(lay_out(scene), head.skeletons, span.performances, strict=True)
+        players = zip(stations, skeletons, span.performances, strict=True)
         yield Recording(
             audio=span.audio,
             voices={
@@ -135,11 +142,7 @@ def _spans(file: TakeFile, head: Head, scene: Scene) -> Iterator[Recording]:
             },
             stems=span.stems,
             performances=[
-                Performance(
-                    station=station,
-                    skeleton=_completed(skeleton, station.physique.skeleton),
-                    **_typed(values, Performance),
-                )
+                Performance(station=station, skeleton=skeleton, **_typed(values, Performance))
                 for station, skeleton, values in players
             ],
         )
@@ -162,7 +165,7 @@ def _is_finite(tree: object) -> bool:
 
 
 def _typed(values: dict[str, Any], kind: type) -> dict[str, Any]:
-    hints = get_type_hints(kind)
+    hints = _hints(kind)
     return {name: as_kind(value, hints[name]) for name, value in values.items() if name in hints}
 
 
