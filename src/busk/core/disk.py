@@ -48,7 +48,8 @@ def at_home(path: _Given) -> _Given | str:
 def unreadable(path: Path, error: OSError) -> BuskError:
     if isinstance(error, FileNotFoundError):
         return BuskError(f"{path}: there is no such file. Check its name and its folder.")
-    why = "it is a folder" if is_folder(path) and os.access(path, os.R_OK) else error.strerror
+    is_shut = error.errno == errno.EACCES and os.name != "nt"  # Windows says that of every folder
+    why = "it is a folder" if is_folder(path) and not is_shut else error.strerror
     name = f"{str(path)[:40]!r}..." if error.errno == errno.ENAMETOOLONG else path
     cure = _CURES.get(error.errno or 0, "Name a file that you may read.")
     return BuskError(f"{name}: cannot be read ({why}). {cure}")
