@@ -1,5 +1,6 @@
 """What every instrument that follows a hand must obey. A new one inherits these with its bundled scene."""
 
+import pickle
 from dataclasses import replace
 from functools import cache
 
@@ -41,6 +42,14 @@ def test_its_columns_start_with_the_hand_and_rest_within_their_ranges(kind):
 
 def test_it_is_silent_at_rest(kind):
     assert abs(played(handheld_kind(kind)(), 0.3).audio).max() < 1e-3
+
+
+def test_its_recording_can_be_pickled(kind):
+    again = pickle.loads(pickle.dumps(opening(kind)))
+    assert np.array_equal(again.audio, opening(kind).audio)
+    assert [tool.name for tool in again.handling.look.tools] == [
+        t.name for t in opening(kind).handling.look.tools
+    ]
 
 
 def test_its_example_is_heard_and_felt_and_does_not_clip(kind):

@@ -195,7 +195,7 @@ class Balls(Handheld, frozen=True, kw_only=True, tag="balls"):
             for n, material in enumerate(_BALLS)
             if (own := colours == n).any()
         ]
-        tool = Tool("goblet", goblet.goblet_meshes(), lambda hand: Pose(rotation=_rotation(hand)), cup)
+        tool = Tool("goblet", goblet.goblet_meshes(), _tilted, cup)
         return Look(
             still=self._box_meshes(), tools=[tool], moving=moving, close_up=("goblet", (0, 0, 0), 0.16)
         )
@@ -221,6 +221,10 @@ class Balls(Handheld, frozen=True, kw_only=True, tag="balls"):
                 meshes.append(box((x_m, 0, z_m), (edge_m, deep_m, tall_m), material))
                 meshes.append(box((0, y_m, z_m), (wide_m + 2 * edge_m, edge_m, tall_m), material))
         return meshes
+
+
+def _tilted(hand: Mapping[str, Any]) -> Pose:
+    return Pose(rotation=_rotation(hand))
 
 
 def _rotation(hand: Mapping[str, Any]) -> Array:

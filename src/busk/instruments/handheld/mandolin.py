@@ -7,6 +7,7 @@ at x = 0, and swing along y, the way that the plectrum crosses them.
 import math
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Annotated, Any, NamedTuple
 
 import numpy as np
@@ -126,7 +127,10 @@ class Mandolin(Handheld, frozen=True, kw_only=True, tag="mandolin"):
 
     def look(self, network: Network) -> Look:
         strings = [(course, side) for course in COURSES for side in (0, 1)]
-        fingers = [Tool(f"finger_{c.name}", [looks.finger()], looks.stopping(c.name, c.y_m)) for c in COURSES]
+        fingers = [
+            Tool(f"finger_{c.name}", [looks.finger()], partial(looks.stopping, c.name, c.y_m))
+            for c in COURSES
+        ]
         return Look(
             still=looks.instrument([self._y_m(*string) for string in strings]),
             tools=[Tool("plectrum", [looks.plectrum()]), *fingers],
@@ -168,14 +172,14 @@ class Mandolin(Handheld, frozen=True, kw_only=True, tag="mandolin"):
 
     def _moving(self, network: Network, course: Course, side: int) -> Moving:
         figure = figure_of(network, f"{course.name}{side + 1}")
-
-        def pitch_hz(hand: Signals) -> Array:
-            stopped_hz = course.pitch_hz * 2 ** (hand[f"fret_{course.name}"] / 12)
-            return np.asarray(stopped_hz * np.sqrt(hand["tension_ratio"]))
-
         # Near the bridge, since a finger may have stilled the rest.
-        strobe = Strobe(int(figure.points[round(0.88 * len(figure.points)), 2]), pitch_hz)
+        strobe = Strobe(int(figure.points[round(0.88 * len(figure.points)), 2]), partial(_pitch_hz, course))
         return looks.string(figure, self._y_m(course, side), course.diameter_m, course.core_m, strobe)
+
+
+def _pitch_hz(course: Course, hand: Signals) -> Array:
+    stopped_hz = course.pitch_hz * 2 ** (hand[f"fret_{course.name}"] / 12)
+    return np.asarray(stopped_hz * np.sqrt(hand["tension_ratio"]))
 
 
 def body_modes(seed: int) -> tuple[Array, Array, Array]:

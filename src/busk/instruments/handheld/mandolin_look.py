@@ -1,6 +1,6 @@
 """A teardrop mandolin with an oval hole and a sunburst top. Sizes are those of a usual one, by eye."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -61,15 +61,11 @@ def finger() -> Mesh:
     return lathe(circle(np.linspace(-np.pi / 2, np.pi / 2, 9))[:, :2] * (0.0046, 0.0022), CELLULOID, 20)
 
 
-def stopping(course: str, y_m: float) -> Callable[[Signals], Pose]:
+def stopping(course: str, y_m: float, hand: Signals) -> Pose:
     """Just behind its fret; or, with the pair open, out of sight within the neck."""
-
-    def pose(hand: Signals) -> Pose:
-        fret = hand[f"fret_{course}"]
-        down_m = np.column_stack([_fret_m(fret) - 0.005, np.full(len(fret), y_m), np.zeros(len(fret))])
-        return Pose(np.where(fret[:, None] > 0, down_m, (0.02 - LENGTH_M, 0, -0.012)))
-
-    return pose
+    fret = hand[f"fret_{course}"]
+    down_m = np.column_stack([_fret_m(fret) - 0.005, np.full(len(fret), y_m), np.zeros(len(fret))])
+    return Pose(np.where(fret[:, None] > 0, down_m, (0.02 - LENGTH_M, 0, -0.012)))
 
 
 def _fret_m(fret: Array | float) -> Array:
