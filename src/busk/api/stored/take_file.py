@@ -17,6 +17,7 @@ from msgspec import Struct
 
 from busk.api.stored.packing import as_kind, pack, unpack
 from busk.api.stored.parcel import PackedScene, Parcel
+from busk.api.stored.vetting import check_finite, check_handling, check_performance
 from busk.body.skeleton import Skeleton
 from busk.core.errors import BuskError
 from busk.core.spool import in_blocks, let_go
@@ -102,13 +103,14 @@ def read_head(file: TakeFile) -> Head:
 def read_recording(file: TakeFile, head: Head, scene: Scene) -> Recording:
     """As far as the file goes."""
     try:
-        if not _is_finite([head.places_m, *map(_values, head.skeletons)]):
-            raise ValueError("it has places that are not finite")
+        check_finite([head.places_m, head.skeletons, head.notes, head.midi, head.script])
         recording = join(_spans(file, head, scene))
         if not all(len(each.time_s) for each in recording.performances):
             raise BuskError(f"{file.path}: the take was cut short before the music. Play it again.")
         if not (recording.performances or head.handling):
             raise ValueError("nothing moves in it")
+        for performance in recording.performances:
+            check_performance(performance)
         if head.script:
             recording = replace(recording, show=Show(script=head.script, visitors=lay_out_visitors(scene)))
         return replace(recording, handling=_handling(head.handling, scene) if head.handling else None)
@@ -130,8 +132,7 @@ def _spans(file: TakeFile, head: Head, scene: Scene) -> Iterator[Recording]:
         sounds = span.audio, *span.stems.values()
         if any(each.shape != (len(span.audio), 2) or each.dtype != np.float32 for each in sounds):
             raise ValueError("its sound is not stereo")
-        if not _is_finite([sounds, span.voices, span.performances]):
-            raise ValueError("it has numbers that are not finite")
+        check_finite(span)
         if n_samples > 2 * LONGEST_S * SAMPLE_RATE_HZ:
             raise ValueError("it is too long")
         players = zip(stations, skeletons, span.performances, strict=True)
@@ -158,12 +159,6 @@ def _completed(stored: Skeleton, ours: Skeleton) -> Skeleton:
     return whole
 
 
-def _is_finite(tree: object) -> bool:
-    if isinstance(tree, dict | list | tuple):
-        return all(map(_is_finite, tree.values() if isinstance(tree, dict) else tree))
-    return not isinstance(tree, np.ndarray) or bool(np.isfinite(tree).all())
-
-
 def _typed(values: dict[str, Any], kind: type) -> dict[str, Any]:
     hints = _hints(kind)
     return {name: as_kind(value, hints[name]) for name, value in values.items() if name in hints}
@@ -176,7 +171,5 @@ def _handling(values: dict[str, Any], scene: Scene) -> Handling:
     start = {key: value.item() for key, value in known["path"](np.zeros(1)).items()}
     look, figures = instrument.look(instrument.build(start)), as_kind(values["figures"], list[Figure])
     moving = [replace(each, figure=figure) for each, figure in zip(look.moving, figures, strict=True)]
-    shapes = [(len(known["time_s"]), len(figure.home_m), 3) for figure in figures]
-    if known["shots_m"] and [shot_m.shape for shot_m in known["shots_m"]] != shapes:
-        raise ValueError("its pictures do not fit its times")
-    return Handling(look=replace(look, moving=moving), **known)
+    check_handling(handling := Handling(look=replace(look, moving=moving), **known))
+    return handling
