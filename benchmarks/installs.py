@@ -98,7 +98,8 @@ def wheel(stranger):
 
 def git(stranger):
     stranger.run("python3", "-m", "venv", ".venv")
-    stranger.install(f"busk[{','.join(EXTRAS)}] @ git+{stranger.folder.as_uri()}")
+    url = f"git+file://localhost{stranger.folder}"  # an older pip wants a host in it
+    stranger.install(f"busk[{','.join(EXTRAS)}] @ {url}")
     for program in EXTRAS.values():
         stranger.python("-c", program)
     return f"all {len(EXTRAS)} extras together"

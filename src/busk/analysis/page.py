@@ -110,13 +110,7 @@ def _accuracies(study: Study) -> str:
 
 def _files(study: Study) -> str:
     rows = [
-        [
-            motion.name,
-            mallet.name,
-            f"{mallet.rate_hz:g}",
-            f"{mallet.last_s:.1f}",
-            str(len(mallet.impacts_s)),
-        ]
+        [motion.name, mallet.name, f"{mallet.rate_hz:g}", f"{mallet.last_s:.1f}", str(len(mallet.impacts_s))]
         for motion in study.motions
         for mallet in motion.mallets
     ]

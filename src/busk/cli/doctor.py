@@ -14,12 +14,7 @@ _REINSTALL = "Reinstall busk: python -m pip install --force-reinstall, with its 
 
 
 def _libraries() -> str:
-    modules = {
-        "numpy": "numpy",
-        "numba": "numba",
-        "mujoco-core": "mujoco",
-        "msgspec": "msgspec",
-    }
+    modules = {"numpy": "numpy", "numba": "numba", "mujoco-core": "mujoco", "msgspec": "msgspec"}
     for module in modules.values():
         import_module(module)
     return ", ".join(f"{name} {version(name)}" for name in modules)

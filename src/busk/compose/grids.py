@@ -10,11 +10,11 @@ from busk.compose.flat import Flat
 from busk.compose.laying import Laying, lay
 from busk.compose.table import NotNegative, Positive, Sizes, Vector
 from busk.compose.things import Body, Thing, coordinate_of, sites_of
+from busk.core.decibels import NEPERS_IN_60_DB
 from busk.core.errors import BuskError
 from busk.network.expression import Value, apply
 from busk.network.network import MOST_POINTS, Limit, Origin
 
-SIXTY_DB = math.log(1000)  # nepers
 # How near the stiffest mode comes to the limit of stability. The nearer, the truer a string's partials; the
 # rest is room for what the user attaches.
 FULLNESS = 0.9
@@ -148,8 +148,8 @@ def _waves(flat: Flat, origin: Origin, tension: Value, bending: Value, common: C
 
     high_decay_s = common.decay_s / 4 if common.high_decay_s is None else common.high_decay_s
     low, high = wavenumber_squared(common.decay_hz), wavenumber_squared(common.high_decay_hz)
-    spread = apply("/", SIXTY_DB / high_decay_s - SIXTY_DB / common.decay_s, high - low)
-    waves = _Waves(tension, bending, SIXTY_DB / common.decay_s - spread * low, spread)
+    spread = apply("/", NEPERS_IN_60_DB / high_decay_s - NEPERS_IN_60_DB / common.decay_s, high - low)
+    waves = _Waves(tension, bending, NEPERS_IN_60_DB / common.decay_s - spread * low, spread)
     if flat.now(common.high_decay_hz) <= flat.now(common.decay_hz):
         raise BuskError(f"{origin} has a high_decay_hz that is not above its decay_hz. Raise it.")
     flat.check_finite(origin, waves)

@@ -10,6 +10,8 @@ from numpy.typing import ArrayLike
 from busk.core.pose import Pose
 from busk.core.units import Array, Vector
 
+MOST_TRIANGLES = 1_000_000  # in a user's mesh or figure
+
 
 @dataclass(frozen=True)
 class Texture:

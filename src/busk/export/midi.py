@@ -7,12 +7,12 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from busk.score import smf
+from busk.score.smf import DRUM_CHANNEL
 from busk.score.tempo import Metre, Tempo, TempoMap
 
 TICKS_PER_QUARTER = 9600  # 50 microseconds at 120 beats a minute, so that a player's timing survives
 _USUAL = TempoMap(tempos=[Tempo(0.0, 0.0, 0.5)], metres=[Metre(0.0, 4, 1.0)])
-_DRUM_CHANNEL = 9
-_CHANNELS = [channel for channel in range(16) if channel != _DRUM_CHANNEL]
+_CHANNELS = [channel for channel in range(16) if channel != DRUM_CHANNEL]
 _SHORTEST_S = 0.06  # for a note with no length of its own
 _MOST_MICROSECONDS, _MOST_DELTA = 2**24 - 1, 2**28 - 1
 _TEXT = 0x01
@@ -45,7 +45,7 @@ def midi_bytes(tracks: Sequence[MidiTrack], tempo_map: TempoMap | None = None) -
     programs: dict[int, int] = {}
     chunks = [_chunk(_conductor(tempo_map))]
     for track in tracks:
-        channel = _DRUM_CHANNEL if track.program is None else _channel(track.program, programs)
+        channel = DRUM_CHANNEL if track.program is None else _channel(track.program, programs)
         chunks.append(_chunk(_events(track, channel, tempo_map)))
     return struct.pack(">4sIHHH", b"MThd", 6, 1, len(chunks), TICKS_PER_QUARTER) + b"".join(chunks)
 

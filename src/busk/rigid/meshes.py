@@ -11,12 +11,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from busk.core.errors import BuskError
+from busk.core.mesh import MOST_TRIANGLES
 from busk.core.text import read_bytes
 from busk.core.units import Array, Vector
 from busk.rigid.solids import TriangleMesh
 
 SUFFIXES = (".obj", ".3ds", ".stl")
-MOST_TRIANGLES = 1_000_000
 _FACE = re.compile(rb"\nf[ \t]([^\n#\\]{0,4000})")
 _LIMIT_MB, _PATIENCE_S = 512, 120  # a million triangles take 260 MB as a text .stl
 

@@ -16,11 +16,7 @@ from busk.instruments.piece import HitPoint, Pedal
 from busk.instruments.strings import Strung
 from busk.instruments.timpani import Timpano
 from busk.scene.fitting import suited, within_reach
-from busk.scene.scene import (
-    AnyPlayer,
-    Scene,
-    StringPlayer,
-)
+from busk.scene.scene import AnyPlayer, Scene, StringPlayer
 from busk.scene.station import Placed, PlacedPedal, Station, Target, Tuner, hips_m, physique_of, setup_of
 
 PEDAL_CONTACT_HEIGHT_M = 0.055  # of the sole under the foot's ball, when the beater or the plates touch

@@ -15,15 +15,7 @@ from busk.instruments.piano import Piano
 from busk.instruments.piece import Pedal, Piece, Touch
 from busk.instruments.strings import Strung
 from busk.scene.fitting import own_figure
-from busk.scene.scene import (
-    AnyPlayer,
-    Percussionist,
-    Pianist,
-    Player,
-    Stander,
-    StringPlayer,
-    Timpanist,
-)
+from busk.scene.scene import AnyPlayer, Percussionist, Pianist, Player, Stander, StringPlayer, Timpanist
 
 HIPS_OVER_SEAT_M = 0.10
 DAMPER_ANKLE_M = (0.09, 0.07, 0.01)  # of the foot on a vibraphone's pedal, over the height at which it stands

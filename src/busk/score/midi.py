@@ -28,8 +28,8 @@ from busk.score.score import (
     Score,
     pedals_of,
 )
+from busk.score.smf import DRUM_CHANNEL
 
-_DRUM_CHANNEL = 9  # General MIDI's channel 10
 _BANK, _FOOT = 0, 4  # controller numbers
 _PIANO_PEDALS: dict[int, PianoPedal] = {64: "sustain", 66: "sostenuto", 67: "soft"}
 _ALL_OFF = (120, *range(123, 128))  # all sound off, all notes off, and the changes of mode, which imply it
@@ -252,7 +252,7 @@ def _drum_channels(parts: list[_Part], midi: smf.MidiFile) -> set[int]:
     sysexes = [content for track in midi.tracks for _, kind, content in track.metas if kind == smf.SYSEX]
     banks = {_GM2_DRUM_BANK, _XG_DRUM_BANK} if any(map(_XG_ON.match, sysexes)) else {_GM2_DRUM_BANK}
     by_gs = {_GS_CHANNELS[match[1][0] & 0x0F] for match in map(_GS_RHYTHM_PART.match, sysexes) if match}
-    return {_DRUM_CHANNEL} | by_gs | {part.channel for part in parts if part.bank in banks}
+    return {DRUM_CHANNEL} | by_gs | {part.channel for part in parts if part.bank in banks}
 
 
 def _is_plainly_drums(part: _Part, has_instrument: bool) -> bool:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from busk.core.errors import BuskError
 from busk.score.score import MOST_NOTES
 
+DRUM_CHANNEL = 9  # General MIDI's channel 10
 NOTE_OFF, NOTE_ON, KEY_PRESSURE, CONTROLLER, PROGRAM, CHANNEL_PRESSURE, PITCH_BEND = range(0x80, 0xF0, 0x10)
 TRACK_NAME, END_OF_TRACK, TEMPO, TIME_SIGNATURE = 0x03, 0x2F, 0x51, 0x58
 SYSEX, _ESCAPE, _META = 0xF0, 0xF7, 0xFF

@@ -47,3 +47,6 @@ class TempoMap:
         if self.bar_numbers:
             return self.bar_numbers[min(max(bar, 0), len(self.bar_numbers) - 1)], beat + 1
         return bar + 1, beat + 1
+
+
+UNTIMED = TempoMap(tempos=[Tempo(0.0, 0.0, 0.5)], metres=[Metre(0.0, 4, 1.0)])  # as MIDI assumes

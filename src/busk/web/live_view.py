@@ -25,10 +25,7 @@ def serve(
 ) -> LocalServer:
     """With no port, the usual one or else any. If it `streams_sound`, a page plays the mix once clicked."""
     theatre = _Theatre(session, streams_sound)
-    routes = [
-        *page_routes("live", "img-src data:"),
-        WebSocketRoute("/live", theatre.attend),
-    ]
+    routes = [*page_routes("live", "img-src data:"), WebSocketRoute("/live", theatre.attend)]
     return LocalServer(Starlette(routes=routes), listen(host, port, USUAL_PORT), host)
 
 

@@ -9,12 +9,12 @@ from urllib.parse import unquote
 import numpy as np
 
 from busk.core.errors import BuskError
-from busk.core.mesh import Mesh
+from busk.core.mesh import MOST_TRIANGLES, Mesh
 from busk.core.text import printable, read_bytes
 from busk.core.units import Array
 
 MOST_MEGABYTES = 200
-MOST_TRIANGLES, MOST_BONES, MOST_NODES = 1_000_000, 2_000, 100_000
+MOST_BONES, MOST_NODES = 2_000, 100_000
 _UP = (0.0, 1.0, 0.0)  # for a vertex that has no usable normal
 _MOST_UV = 1e6  # widths of a picture, past which single precision tells no pixel from another
 

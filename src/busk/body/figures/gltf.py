@@ -8,14 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from busk.body.figures.armature import (
-    Armature,
-    as_picture,
-    face_normals,
-    hex_colour,
-    rigid,
-    strongest,
-)
+from busk.body.figures.armature import Armature, as_picture, face_normals, hex_colour, rigid, strongest
 from busk.core.errors import BuskError
 from busk.core.gltf_file import GltfFile
 from busk.core.mesh import Material, Mesh, Texture

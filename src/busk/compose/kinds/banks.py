@@ -8,9 +8,9 @@ import numpy as np
 
 from busk.compose.drawing import grid_figure
 from busk.compose.flat import Flat
-from busk.compose.grids import SIXTY_DB
 from busk.compose.table import Positive, Positives, Table, Vector, statement
 from busk.compose.things import Body
+from busk.core.decibels import NEPERS_IN_60_DB
 from busk.core.errors import BuskError
 from busk.network.expression import Value, apply, evaluate, named, names_in
 from busk.network.network import Bank, Grid, Limit, Modal, Origin, Tuning
@@ -18,7 +18,7 @@ from busk.network.network import Bank, Grid, Limit, Modal, Origin, Tuning
 
 def _exact(rate_hz: float, frequency_hz: Value, decay_s: Value) -> tuple[Value, Value]:
     """The stiffness and damping of a unit mass that put its poles at exactly r exp(+-i theta)."""
-    r = apply("exp", apply("/", -SIXTY_DB / rate_hz, decay_s))
+    r = apply("exp", apply("/", -NEPERS_IN_60_DB / rate_hz, decay_s))
     sine = apply("sin", math.pi / rate_hz * frequency_hz)
     return ((1 - r) * (1 - r) + 4 * r * sine * sine) * rate_hz**2, (1 - r * r) * rate_hz
 

@@ -11,14 +11,13 @@ import numpy as np
 
 from busk.export.lesson.records import Bar, Clock
 from busk.score.score import Score
-from busk.score.tempo import Metre, Tempo, TempoMap
+from busk.score.tempo import UNTIMED, Tempo, TempoMap
 
 MOST_BARS = 20_000  # past this a score has none: its tempo or its metre cannot be meant
 EARLY_QUARTERS = 0.06  # a player's note this far ahead of a beat still belongs to it; an estimate
 # For guessing a tempo; all are estimates.
 _TEMPI_BPM, _EASY_BPM, _MOST_HEARD, _ON_TIME_QUARTERS = np.arange(50, 181), 100, 400, 0.03
 _WORTH = {1: 1.0, 2: 0.8, 4: 0.55, 3: 0.35}  # of a note that falls on a beat's division into so many
-_UNTIMED = TempoMap(tempos=[Tempo(0.0, 0.0, 0.5)], metres=[Metre(0.0, 4, 1.0)])  # as MIDI assumes
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,7 +30,7 @@ class Measure:
 def tempo_map_of(score: Score) -> TempoMap:
     """A score that has none is given the tempo, in 4/4, that puts the most of its notes on plain beats."""
     if score.tempo_map or not score.notes:
-        return score.tempo_map or _UNTIMED
+        return score.tempo_map or UNTIMED
     times_s = np.unique([note.time_s for note in score.notes[:_MOST_HEARD]]) - score.notes[0].time_s
     quarters = times_s * _TEMPI_BPM[:, None] / 60
     fits = np.max(
@@ -42,7 +41,7 @@ def tempo_map_of(score: Score) -> TempoMap:
         axis=0,
     )
     bpm = _TEMPI_BPM[np.argmax(fits.mean(axis=1) * np.exp(-(np.log2(_TEMPI_BPM / _EASY_BPM) ** 2) / 2))]
-    return TempoMap(tempos=[Tempo(score.notes[0].time_s, 0.0, 60 / float(bpm))], metres=_UNTIMED.metres)
+    return TempoMap(tempos=[Tempo(score.notes[0].time_s, 0.0, 60 / float(bpm))], metres=UNTIMED.metres)
 
 
 def time_at(tempo_map: TempoMap, quarter: float) -> float:

@@ -195,11 +195,7 @@ class _Part:
         if self._drums:
             unpitched, shape = drum_head(drum_pitch(row))
             instrument = f'<instrument id="{self._key}-{drum_pitch(row)}"/>'
-            return (
-                unpitched,
-                instrument,
-                f"<stem>up</stem><notehead>{shape}</notehead>",
-            )
+            return (unpitched, instrument, f"<stem>up</stem><notehead>{shape}</notehead>")
         step, alter, octave = spell(row.pitch, self._fifths)
         is_new = not is_tied and alters.get((step, octave), key_alters(self._fifths)[step]) != alter
         alters.update({(step, octave): alter} if is_new else {})

@@ -58,11 +58,7 @@ def add_body(model: Model, seed: int) -> Any:
     """With the pickup "sound"."""
     hz, kg, quality, across, upright, heard = body_modes(seed)
     body = model.bank(
-        "body",
-        frequencies_hz=hz,
-        decays_s=t60_of(hz, quality),
-        masses_kg=kg,
-        shapes=[across, upright, heard],
+        "body", frequencies_hz=hz, decays_s=t60_of(hz, quality), masses_kg=kg, shapes=[across, upright, heard]
     )
     model.pickup("sound", body[HEARD], reads="velocity", gain=LOUDNESS_PA_S_PER_M)
     return body

@@ -99,8 +99,7 @@ class TimpaniPart:
                 for d in self._drums
             )
             fate.give_up(
-                "unplayable",
-                f"no drum within reach holds {pitch_name(note.pitch)}; they have {spans}",
+                "unplayable", f"no drum within reach holds {pitch_name(note.pitch)}; they have {spans}"
             )
         elif note.limb in FEET:
             fate.give_up("unplayable", "the written limb is a foot, and timpani are struck by hand")

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from busk.core.nature import AIR_KG_M3, SOUND_M_S
 from busk.core.units import SAMPLE_RATE_HZ, Array
 from busk.physics.kernels.tables import LANES
 from busk.rigid.sound.blocks import Block
@@ -11,7 +12,6 @@ from busk.rigid.sound.kernels.records import ANY_WAY, GROUP, MOST_GROUPS
 from busk.rigid.sound.materials import Material
 from busk.rigid.sound.modes import Modes, block_modes, sphere_modes
 
-AIR_KG_PER_M3, SOUND_M_S = 1.2, 343.0
 LOWEST_HZ, HIGHEST_HZ = 20.0, 18_000.0
 FREE_DECAY_PER_S, FIXED_DECAY_PER_S = 2.0, 6.0  # into the air and whatever holds it; estimates
 MOST_DECAY_PER_S = 5000.0
@@ -65,7 +65,7 @@ def _pascals_per_m_s(block: Block, modes: Modes) -> Array:
     area_m2 = np.array([2 * b_m * c_m, 2 * a_m * c_m, 2 * a_m * b_m, math.pi * a_m**2])[modes.axis]
     air_per_m = modes.angular_rad_s / SOUND_M_S
     efficiency = 1 / (1 + (modes.wavenumber_per_m / air_per_m) ** 2) / (1 + (2 / (air_per_m * b_m)) ** 2)
-    return np.asarray(AIR_KG_PER_M3 * SOUND_M_S * np.sqrt(efficiency * area_m2 / (4 * np.pi)))
+    return np.asarray(AIR_KG_M3 * SOUND_M_S * np.sqrt(efficiency * area_m2 / (4 * np.pi)))
 
 
 def _grouped(**columns: Array) -> Array:

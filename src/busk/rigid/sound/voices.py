@@ -10,10 +10,11 @@ import numpy as np
 
 from busk.core.cog import Batch, Cog
 from busk.core.kernels.bus import Bus
+from busk.core.nature import AIR_KG_M3, SOUND_M_S
 from busk.core.units import SAMPLE_RATE_HZ, Array, Vector
 from busk.rigid.sharing import Shared
 from busk.rigid.solids import ModelFile, Solid
-from busk.rigid.sound.bank import AIR_KG_PER_M3, SOUND_M_S, Bank
+from busk.rigid.sound.bank import Bank
 from busk.rigid.sound.blocks import Block, block_of
 from busk.rigid.sound.kernels.records import MOST_DRIVES, N_PROFILE, PLACES_M, RING, SOUND, TIMBRE
 from busk.rigid.sound.kernels.tick import bind_sound
@@ -111,7 +112,7 @@ def _row(voice: _Voice, solid: Solid) -> tuple[object, ...]:
     groups = design.bank.groups if design.bank else voice.state[:0]
     # A compact body that is jerked radiates as a dipole, with half as much air again as it displaces.
     volume_m3 = 0.0 if solid.is_fixed or design.guest else design.form.bulk.volume_m3
-    click_pa_s_per_n = 1.5 * AIR_KG_PER_M3 * volume_m3 / (4 * math.pi * SOUND_M_S * solid.mass_kg)
+    click_pa_s_per_n = 1.5 * AIR_KG_M3 * volume_m3 / (4 * math.pi * SOUND_M_S * solid.mass_kg)
     click_share = 1 - math.exp(-2 * math.sqrt(2) * SOUND_M_S / (block.span_m[1] * SAMPLE_RATE_HZ))
     return (
         *(voice.birth, groups.ctypes.data, len(groups), voice.state.ctypes.data, bool(design.guest)),

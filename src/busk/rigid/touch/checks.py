@@ -5,9 +5,9 @@ import math
 import numpy as np
 
 from busk.core.errors import BuskError
+from busk.core.mesh import MOST_TRIANGLES
 from busk.rigid.solids import MOST_SOLIDS, Box, HeightMap, Noise, Shape, Solid, Sphere, TriangleMesh
 
-MOST_TRIANGLES = 1_000_000
 LEAST_ACROSS, MOST_ACROSS = 4, 128
 
 

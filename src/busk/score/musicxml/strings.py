@@ -6,11 +6,7 @@ from xml.etree.ElementTree import Element
 from busk.score.musicxml.values import number, text
 from busk.score.score import Articulation, Fretting
 
-_WORDS: dict[str, Articulation] = {
-    "down-bow": "down",
-    "up-bow": "up",
-    "snap-pizzicato": "pizz",
-}
+_WORDS: dict[str, Articulation] = {"down-bow": "down", "up-bow": "up", "snap-pizzicato": "pizz"}
 
 
 def directed(words: str, sound: Element | None) -> Articulation | None:

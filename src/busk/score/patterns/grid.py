@@ -17,14 +17,13 @@ from busk.score.patterns.pattern import (
     is_even,
 )
 from busk.score.score import Score
-from busk.score.tempo import Metre, Tempo, TempoMap
+from busk.score.tempo import UNTIMED, TempoMap
 
 _PLAIN, _RARE = (1, 2, 4, 3, 6, 8), (5, 12, 7, 16, 9, 10)  # divisions of a beat, from the plainest
 _EXACT_SHARE = 0.75  # of the notes; about a third of a person's are on some cell by chance
 _EXACT_QUARTERS = 0.004  # 2 ms at 120 beats a minute
 _NEAR_QUARTERS = 0.07  # how far a person strays from a cell that they mean; an estimate
 _TOGETHER_QUARTERS = 0.06  # two notes of one drum that are closer than this may share a cell
-_UNTIMED = TempoMap(tempos=[Tempo(0.0, 0.0, 0.5)], metres=[Metre(0.0, 4, 1.0)])  # as MIDI assumes
 
 
 class Placed(NamedTuple):
@@ -52,7 +51,7 @@ class _Frame(NamedTuple):
 
 def grid_of(score: Score) -> list[GridBar]:
     """From the score's start to its end. Pitched notes are left out, and swing is undone."""
-    tempo_map = score.tempo_map or _UNTIMED
+    tempo_map = score.tempo_map or UNTIMED
     quarters = {
         index: tempo_map.quarter_at(note.time_s)
         for index, note in enumerate(score.notes)

@@ -16,12 +16,7 @@ from busk.core.stringing import Stringing
 from busk.core.units import Array
 from busk.instruments.strings.bowed import SLIDING_FRICTION, STATIC_FRICTION, Bowed
 from busk.playing.strings.motion.beats import Beat, keyed, poses
-from busk.playing.strings.motion.sweeps import (
-    RISE_PERIODS,
-    Sweep,
-    sweep_speeds,
-    sweeps_of,
-)
+from busk.playing.strings.motion.sweeps import RISE_PERIODS, Sweep, sweep_speeds, sweeps_of
 from busk.playing.strings.right_hand import RETAKE_S
 
 WEIGHT_SHARE = 0.62  # of the greatest
