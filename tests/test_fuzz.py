@@ -174,11 +174,11 @@ def test_a_take_whose_report_is_not_json_is_refused(tmp_path):
         busk.play(tmp_path / "a.take")
 
 
-@pytest.mark.parametrize("message", ["nothing moves", "do not fit"])
+@pytest.mark.parametrize("message", ["nothing moves", "has the shape"])
 def test_a_take_of_a_hand_s_path_that_lacks_its_pictures_is_refused(tmp_path, message):
     chunks = list(map(unpack, TakeFile(STORED / "maracas.take")._chunks()))
     handling = chunks[1].pop("handling")
-    if message == "do not fit":
+    if message == "has the shape":
         chunks[1]["handling"] = handling | {"time_s": handling["time_s"][:-1]}
     (tmp_path / "a.take").write_bytes(SIGNATURE + b"".join(framed(pack(each)) for each in chunks))
     with pytest.raises(busk.BuskError, match=message):

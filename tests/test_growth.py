@@ -99,7 +99,7 @@ def test_an_idle_mallet_follows_the_other_a_move_at_a_time(growth):
         strokes = [Stroke(time_s=n, limb="RH", target=targets[n % 2], velocity=80) for n in range(n_strokes)]
         tracing.trace(station, "LH", strokes, {})
 
-    assert growth(tracing, "ease", len, run, 20) < 15
+    assert growth(tracing, "least_jerk", len, run, 20) < 15
 
 
 def test_a_note_finds_the_pedal_s_lift_without_passing_every_move():

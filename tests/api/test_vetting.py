@@ -9,6 +9,9 @@ from fuzzing import STORED
 
 import busk
 from busk.api.stored.packing import pack, unpack
+from busk.core.pose import Pose
+from busk.export.gltf import encode_glb
+from busk.export.stage.nodes import Node
 from busk.live.take_format import SIGNATURE, TakeFile, framed
 
 HEAD, SPAN, PLAYER = 1, 2, ("performances", 0)
@@ -26,6 +29,7 @@ def narrow(array):
         ("drummer", (SPAN, *PLAYER, "contacts", 0, "piece"), lambda _: "gong", "not in its scene"),
         ("drummer", (SPAN, *PLAYER, "contacts", 0, "time_s"), lambda _: np.nan, "not finite"),
         ("drummer", (HEAD, "notes", 0, "time_s"), lambda _: np.inf, "not finite"),
+        ("drummer", (HEAD, "midi", 0, 0, "notes", 1, 1), lambda _: 2**62, "huge"),
         ("pianist", (SPAN, *PLAYER, "piano", "keys"), narrow, "keys has the shape"),
         ("pianist", (SPAN, *PLAYER, "contacts", 0, "pitch"), lambda _: 109, "not in its scene"),
         ("violinist", (SPAN, *PLAYER, "strings", "lengths"), narrow, "lengths has the shape"),
@@ -40,3 +44,8 @@ def test_it_is_refused_when_it_is_opened(tmp_path, name, place, change, message)
     (tmp_path / "a.take").write_bytes(SIGNATURE + b"".join(framed(pack(chunk)) for chunk in chunks))
     with pytest.raises(busk.BuskError, match=f"busk did not write this take .*{message}"):
         busk.play(tmp_path / "a.take")
+
+
+def test_a_node_with_no_finite_place_is_not_written():
+    with pytest.raises(busk.BuskError, match="no finite place"):
+        encode_glb([Node("lost", Pose(np.full(3, np.nan)))], 1.0)

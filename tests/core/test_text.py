@@ -65,10 +65,9 @@ def test_a_scene_and_a_pattern(saved, change):
     ]
 
 
-def test_a_row_of_units_is_passed_over_unless_it_would_change_the_numbers(saved):
+def test_a_row_of_units_says_what_the_numbers_are(saved):
     assert [note.time_s for note in busk.plan(saved("time,pitch\n(s),\n500,38\n")).notes] == [500]
-    with pytest.raises(busk.BuskError, match='line 2: time_s is "ms"'):
-        busk.plan(saved("time,pitch\nms,\n500,38\n"))
+    assert [note.time_s for note in busk.plan(saved("time,pitch\nms,\n500,38\n")).notes] == [0.5]
 
 
 @pytest.mark.parametrize(

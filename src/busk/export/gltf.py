@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from busk.core.errors import BuskError
 from busk.core.mesh import Material, Mesh, Texture, merge
 from busk.core.pose import NO_TURN, invert, rotate
 from busk.core.units import Array
@@ -65,7 +66,13 @@ class _Document:
             "buffers": [{"byteLength": len(self._binary)}],
             **self._tables,
         }
-        text = json.dumps(without_empties(root), separators=(",", ":"), allow_nan=False).encode()
+        try:
+            text = json.dumps(without_empties(root), separators=(",", ":"), allow_nan=False).encode()
+        except ValueError:  # as from the replay of a damaged live take
+            raise BuskError(
+                "Something in this take has no finite place, so it cannot be drawn. "
+                "Write its sound alone, or an earlier part with --to."
+            ) from None
         text += b" " * (-len(text) % 4)
         header = struct.pack("<4sII", b"glTF", 2, 28 + len(text) + len(self._binary))
         text_header = struct.pack("<I4s", len(text), b"JSON")

@@ -17,7 +17,7 @@ from msgspec import Struct
 
 from busk.api.stored.packing import as_kind, pack, unpack
 from busk.api.stored.parcel import PackedScene, Parcel
-from busk.api.stored.vetting import check_finite, check_handling, check_performance
+from busk.api.stored.vetting import check_handling, check_numbers, check_performance
 from busk.body.skeleton import Skeleton
 from busk.core.errors import BuskError
 from busk.core.spool import in_blocks, let_go
@@ -103,7 +103,7 @@ def read_head(file: TakeFile) -> Head:
 def read_recording(file: TakeFile, head: Head, scene: Scene) -> Recording:
     """As far as the file goes."""
     try:
-        check_finite([head.places_m, head.skeletons, head.notes, head.midi, head.script])
+        check_numbers([head.places_m, head.skeletons, head.notes, head.midi, head.script])
         recording = join(_spans(file, head, scene))
         if not all(len(each.time_s) for each in recording.performances):
             raise BuskError(f"{file.path}: the take was cut short before the music. Play it again.")
@@ -132,7 +132,7 @@ def _spans(file: TakeFile, head: Head, scene: Scene) -> Iterator[Recording]:
         sounds = span.audio, *span.stems.values()
         if any(each.shape != (len(span.audio), 2) or each.dtype != np.float32 for each in sounds):
             raise ValueError("its sound is not stereo")
-        check_finite(span)
+        check_numbers(span)
         if n_samples > 2 * LONGEST_S * SAMPLE_RATE_HZ:
             raise ValueError("it is too long")
         players = zip(stations, skeletons, span.performances, strict=True)

@@ -3,7 +3,6 @@
 A checksum shows only that a chunk is as it was written, and not that busk wrote it.
 """
 
-import math
 from collections.abc import Iterator
 from dataclasses import fields, is_dataclass
 
@@ -15,16 +14,18 @@ from busk.core.units import HANDS, Array
 from busk.engine.recording import Contact, Handling, Performance
 from busk.network.network import Figure
 
+_LARGEST = 1e9  # far past any time, place or force, and safe to square in single precision
 _Row = tuple[int, ...]  # the shape of one frame's values
 
 
-def check_finite(tree: object) -> None:
-    if isinstance(tree, float | np.ndarray):
-        if not (math.isfinite(tree) if isinstance(tree, float) else np.isfinite(tree).all()):
-            raise ValueError("it has numbers that are not finite")
-    elif not isinstance(tree, str | int | None):
+def check_numbers(tree: object) -> None:
+    if isinstance(tree, float | int | np.ndarray):
+        size = np.abs(tree).max(initial=0) if isinstance(tree, np.ndarray) else abs(tree)
+        if not float(size) < _LARGEST:
+            raise ValueError("it has numbers that are huge or not finite")
+    elif not isinstance(tree, str | None):
         for branch in _branches(tree):
-            check_finite(branch)
+            check_numbers(branch)
 
 
 def _branches(tree: object) -> list[object] | tuple[object, ...]:
@@ -89,7 +90,7 @@ def _check_contact(contact: Contact, performance: Performance) -> None:
 
 
 def check_handling(handling: Handling) -> None:
-    check_finite([handling.time_s, handling.force_n, handling.tools_m, handling.shots_m])
+    check_numbers([handling.time_s, handling.force_n, handling.tools_m, handling.shots_m])
     n_frames, figures = len(handling.time_s), [each.figure for each in handling.look.moving]
     _check_shape("time_s", handling.time_s, (max(n_frames, 1),))
     _check_shape("force_n", handling.force_n, (max(len(handling.force_n), 1), 3))
