@@ -54,6 +54,11 @@ def test_a_damaged_file_gives_a_result_or_a_busk_error(name, tmp_path):
             "busk model 1\nmass m mass_kg=1\npickup out m gain=1e308",
             "gain=1e.308, which is too large",
         ),
+        (
+            "a.model",
+            "busk model 1\nplate p thickness_m=0.001 size_m=[0.3, 1e-300] masses=[5, 5]",
+            "too small",
+        ),
         ("a.model", "busk model 1\nmass m mass_kg=1\nwall w m stiffness=1 normal=1e-300", "not all 0"),
     ],
 )

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from busk.compose import lattice
 from busk.compose.flat import Flat
 from busk.compose.laying import Laying, lay
+from busk.compose.settings import LARGEST
 from busk.compose.table import NotNegative, Positive, Sizes, Vector
 from busk.compose.things import Body, Thing, coordinate_of, sites_of
 from busk.core.decibels import NEPERS_IN_60_DB
@@ -74,6 +75,8 @@ def build(flat: Flat, origin: Origin, material: Material, outline: Outline, comm
     sizes_m = [
         (flat.fixed if is_sheet and not outline.is_round else flat.now)(size) for size in outline.size_m
     ]
+    if min(sizes_m) < 1 / LARGEST:
+        raise BuskError(f"{origin} is {min(sizes_m):g} m across, too small to work with. Check its units.")
     held = [each if isinstance(each, str) else "supported" for each in outline.held]
     cells = (
         _stated_cells(flat, origin, common.masses, len(sizes_m), held, is_round=outline.is_round)
